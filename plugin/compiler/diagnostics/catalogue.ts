@@ -1,0 +1,200 @@
+import { limits } from '../limits.ts'
+import { didYouMean } from './suggest.ts'
+
+/** What is wrong, then what to do about it. */
+export type Wording = [message: string, hint: string]
+
+const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`
+
+/** Faults in a program's text. The keys are the stable codes listed in `docs/errors.md`. */
+export const errors = {
+  file_too_large: (): Wording => [
+    `this file is larger than ${limits.fileBytes / 2 ** 20} MB`,
+    'split it into files that import each other',
+  ],
+  utf16_source: (): Wording => ['this file is saved as UTF-16', 'save it as UTF-8'],
+  unexpected_character: (description: string, replacement?: string): Wording => [
+    `${description} cannot appear in code`,
+    replacement ? `write \`${replacement}\` instead` : 'remove it; outside comments, only ASCII is allowed',
+  ],
+  malformed_number: (text: string): Wording => [
+    `\`${text}\` is not a number`,
+    'numbers look like `12`, `0.5` or `1e-9`',
+  ],
+  unterminated_string: (): Wording => ['this path has no closing quote', 'add `"` before the end of the line'],
+  unexpected_token: (expected: string, found: string, hint?: string): Wording => [
+    `expected ${expected}, found ${found}`,
+    hint ?? `write ${expected} here`,
+  ],
+  reserved_word: (word: string): Wording => [`\`${word}\` is a keyword, not a name`, 'choose another name'],
+  slash_comment: (text: string): Wording => [`\`${text}\` does not start a comment`, 'comments start with `#`'],
+  missing_then: (): Wording => [
+    'this condition is not followed by `then`',
+    'write `if condition then a else b`; `then` is needed before a block too',
+  ],
+  missing_else: (): Wording => [
+    'this `if` has no `else`, but its value is used',
+    'add `else` with the value for a false condition, such as `else 0`',
+  ],
+  missing_comma: (what: string): Wording => [`a comma is missing between ${what}`, 'add `,` before this'],
+  missing_semicolon: (): Wording => ['the items of a block need `;` between them', 'add `;` before this'],
+  nesting_too_deep: (): Wording => [
+    `this is nested more than ${limits.nesting} levels deep`,
+    'move a part into a function, or into `var` items of a block',
+  ],
+  too_many_parameters: (): Wording => [
+    `a function can have at most ${limits.parameters} parameters`,
+    'pass the numbers in an array: `xs[]`',
+  ],
+  duplicate_parameter: (name: string): Wording => [`there are two parameters named \`${name}\``, 'rename one'],
+  unknown_array_kind: (kind: string): Wording => [
+    `there is no array kind \`${kind}\``,
+    'write `xs[]` for doubles, or `xs[f32]`, `xs[i32]` or `xs[u8]`',
+  ],
+  invalid_operator: (found: string): Wording => [
+    `${found} cannot be an operator`,
+    'an operator is one ASCII symbol other than _ [ ] { } " . ; , ( ) and #',
+  ],
+  invalid_precedence: (text: string): Wording => [
+    `the precedence ${text} is out of range`,
+    'choose 1 to 100; `+` has 20 and `*` has 40',
+  ],
+  wrong_operand_count: (fixity: string, operands: number): Wording => [
+    `a ${fixity} operator takes ${count(operands, 'number')}`,
+    `write its parameters as ${operands === 1 ? '`(x)`' : '`(a b)`'}`,
+  ],
+  unknown_operator: (symbol: string): Wording => [
+    `there is no operator \`${symbol}\` that can stand here`,
+    symbol === '^' || symbol === '**'
+      ? 'for a power, call `pow(x, y)`'
+      : `define it above this line, with \`def binary${symbol} 30 (a b) ...\` or \`def unary${symbol} (x) ...\``,
+  ],
+  invalid_assignment: (): Wording => [
+    'only a variable or an array element can be assigned',
+    'to compare, write `==`; to assign inside a larger expression, add parentheses',
+  ],
+  read_only: (name: string, what: string): Wording => [
+    `\`${name}\` is ${what}, so it cannot be assigned`,
+    'make a variable of your own with `var`',
+  ],
+  assignment_clash: (): Wording => [
+    'this looks like an assignment, but the file has defined `=` as an operator of its own',
+    'remove `def binary =` and compare with the built-in `==`',
+  ],
+  unknown_variable: (name: string, known: Iterable<string>): Wording => [
+    `there is no variable named \`${name}\``,
+    didYouMean(name, known) ?? 'make it a parameter, or declare it with `var`',
+  ],
+  unknown_function: (name: string, known: Iterable<string>): Wording => [
+    `there is no function named \`${name}\``,
+    didYouMean(name, known) ?? 'define it with `def`, or import the file that does',
+  ],
+  wrong_argument_count: (name: string, expected: number, given: number): Wording => [
+    `\`${name}\` takes ${count(expected, 'argument')}, but is given ${given}`,
+    given < expected ? 'pass every argument; there are no defaults' : 'remove the extra ones',
+  ],
+  array_as_number: (name: string): Wording => [
+    `\`${name}\` is an array, but a number is needed here`,
+    `read an element with \`${name}[i]\`, or its length with \`len(${name})\``,
+  ],
+  expected_array: (kind?: string): Wording => [
+    `an array${kind ? ` of ${kind}` : ''} is needed here`,
+    `name a parameter that is declared like \`xs[${kind === 'f64' ? '' : (kind ?? '')}]\``,
+  ],
+  extern_mismatch: (name: string, actual: string): Wording => [
+    `this \`extern\` does not match the parameters of \`${name}\``,
+    `write \`extern ${name}(${actual})\``,
+  ],
+  unresolved_extern: (name: string, linksFiles: boolean): Wording => [
+    `nothing provides the function \`${name}\``,
+    linksFiles
+      ? 'no imported file defines it; in C++, mark it `extern "C"`, and do not make it `static`'
+      : 'define it with `def`, or import the C, C++ or LLVM file that has it',
+  ],
+  name_clash: (name: string): Wording => [
+    `\`${name}\` is both a constant and a function`,
+    'rename one, since both are exported under their names',
+  ],
+  symbol_clash: (name: string): Wording => [
+    `an object cannot define \`${name}\`, since this program also needs the C library's`,
+    'rename it',
+  ],
+  constant_order: (name: string): Wording => [
+    `this needs the constant \`${name}\` before it has a value`,
+    'constants are evaluated in order; define it further up',
+  ],
+  impure_constant: (name: string): Wording => [
+    `the value of \`${name}\` comes from a function with side effects`,
+    'a constant cannot print or call linked code; make it a function',
+  ],
+  import_not_found: (path: string, reason: string): Wording => [
+    `cannot read \`${path}\`: ${reason}`,
+    'the path is relative to the importing file',
+  ],
+  unsupported_import: (path: string): Wording => [
+    `\`${path}\` is not a kind of file that can be imported`,
+    'import a .kal, .c, .cc, .cpp or .ll file, with its extension',
+  ],
+  import_cycle: (chain: string[]): Wording => [
+    `these files import each other: ${chain.join(' -> ')}`,
+    'move what they share into a file of its own',
+  ],
+  imports_too_deep: (): Wording => [
+    `imports are nested more than ${limits.importDepth} files deep`,
+    'import more of the files directly',
+  ],
+  ambiguous_name: (name: string, files: string[]): Wording => [
+    `\`${name}\` comes from both ${files.join(' and ')}`,
+    'rename one of them, or define it in this file',
+  ],
+  native_import_in_wasm: (path: string): Wording => [
+    `\`${path}\` cannot be linked into WebAssembly`,
+    "C, C++ and LLVM files need native output: import this module on the server only, or set `output: 'native'`",
+  ],
+  linked_file_failed: (path: string, output: string): Wording => [
+    `\`${path}\` did not compile:\n${output}`,
+    "mend the fault that the compiler's message names",
+  ],
+}
+
+export const warnings = {
+  duplicate_definition: (name: string): Wording => [
+    `\`${name}\` is defined again`,
+    'code above this line keeps the earlier definition, and the last one is exported',
+  ],
+  unused_value: (): Wording => [
+    'this has no effect, and its value is dropped',
+    'remove it, or use its value; only `kal run` prints top-level values',
+  ],
+}
+
+/** Faults that have no place in a program's text: the tools, the disk, the options. */
+export const failures = {
+  missing_llvm: (problem: string, command: string): Wording => [problem, command],
+  missing_compiler: (name: string, command: string): Wording => [`the program \`${name}\` was not found`, command],
+  missing_bindings: (reason: string, command: string): Wording => [
+    `llvm-bindings is not built, or does not load: ${reason}`,
+    command,
+  ],
+  unsupported_platform: (platform: string): Wording => [
+    `native addons cannot be built on ${platform}`,
+    "set `output: 'wasm'`, or build on Linux",
+  ],
+  tool_failed: (name: string, ending: string, output: string): Wording => [
+    `${name} ${ending}${output && `:\n${output}`}`,
+    'if its message names no cause, build again; `kal doctor` checks the tools',
+  ],
+  file_system: (reason: string): Wording => [
+    reason,
+    'check the path, its permissions and the free space; `cacheDir` or KAL_CACHE_DIR moves the cache',
+  ],
+  invalid_option: (problem: string, hint: string): Wording => [problem, hint],
+  unknown_target: (what: string, name: string, known: Iterable<string>, command: string): Wording => [
+    `this LLVM has no ${what} named \`${name}\``,
+    `${didYouMean(name, known) ?? ''} \`${command}\` lists them`.trim(),
+  ],
+  no_code_generator: (name: string): Wording => [
+    `the target \`${name}\` is registered, but has no code generator`,
+    'a back end can build once it registers a TargetMachine and its MC layer',
+  ],
+}
