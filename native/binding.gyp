@@ -1,0 +1,20 @@
+{
+  "target_defaults": {
+    "standalone_static_library": 1,
+    "defines": ["NAPI_VERSION=8"],
+    "cflags": ["-fPIC", "-fvisibility=hidden", "-fno-plt", "-ffp-contract=off", "-Wall", "-Wextra"]
+  },
+  "targets": [
+    {
+      "target_name": "shim",
+      "type": "static_library",
+      "sources": ["addon.cc", "async.cc", "batch.cc", "context.cc", "elements.cc", "pool.cc", "support.cc"]
+    },
+    {
+      "target_name": "linked",
+      "type": "static_library",
+      "sources": ["linked.cc"],
+      "cflags_cc!": ["-fno-exceptions", "-fno-rtti"]
+    }
+  ]
+}

@@ -1,0 +1,18 @@
+// Typed arrays' elements to and from doubles.
+#pragma once
+
+#include "module.h"
+
+// In the order of `plugin/runtime/arrays.ts`.
+enum class Kind { f64, f32, i32, u32, i16, u16, i8, u8, clamped, number, index };
+
+struct Column {
+  Kind kind;
+  void* data;
+  size_t length;
+  // A number fills this, so that a kernel can load it like any column. For an index, the first is its start.
+  double values[kGroup];
+};
+
+void readElements(const Column& from, size_t first, size_t count, double* to);
+void writeElements(const double* from, size_t first, size_t count, const Column& to);

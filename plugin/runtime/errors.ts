@@ -1,0 +1,44 @@
+import { classNames, fits, tagOf } from './arrays.ts'
+import type { Failure, Routine, SiteSpec } from './spec.ts'
+
+/** As in `native/context.h`. A code from zero up is the place of an index error. */
+export const Code = { overflow: -1, interrupted: -2, exception: -3, shortArray: -4, noResources: -5 } as const
+
+export function describe(value: unknown): string {
+  if (value === undefined || value === null) return String(value)
+  const name = tagOf(value) ?? (Array.isArray(value) ? 'array' : typeof value)
+  return `${/^[aoI]/.test(name) ? 'an' : 'a'} ${name}`
+}
+
+export function wrongType(caller: string, what: string, expected: string, value: unknown): TypeError {
+  return new TypeError(`${caller}: ${what} must be ${expected}, but is ${describe(value)}`)
+}
+
+export function wrongArgument(caller: string, { names, kinds }: Routine, at: number, value: unknown): TypeError {
+  const kind = kinds[at]
+  const expected = kind === 'number' ? 'a number' : `${kind === 'i32' ? 'an' : 'a'} ${classNames[kind]}`
+  return wrongType(caller, `\`${names[at]}\``, expected, value)
+}
+
+/** Throws for the first argument that does not suit a plain call. */
+export function checkArguments(caller: string, routine: Routine, args: unknown[]): void {
+  routine.kinds.forEach((kind, at) => {
+    if (!fits(args[at], kind)) throw wrongArgument(caller, routine, at, args[at])
+  })
+}
+
+export function errorFor([code, index, length, message]: Failure, { name }: Routine, sites: SiteSpec[]): Error {
+  if (code === Code.overflow) return new RangeError(`${name}: recursion is too deep for the stack`)
+  if (code === Code.exception) return new Error(`${name}: linked C++ code threw: ${message}`)
+  if (code === Code.shortArray) return new RangeError(`${name}: an array was detached or shrunk during the call`)
+  if (code < 0) return new Error(`${name}: ${message || 'no thread could be started'}`)
+  const [place, array, inclusiveLoop] = sites[code]
+  const problem = Number.isInteger(index)
+    ? `is out of range for \`${array}\`, of length ${length}`
+    : `of \`${array}\` is not a whole number`
+  const hint =
+    inclusiveLoop && index === length
+      ? `\n  hint: \`for i = 0, i < n in\` includes its bound n; \`for i in 0..len(${array}) { ... }\` stops before it`
+      : ''
+  return new RangeError(`${place}: index ${index} ${problem}${hint}`)
+}
