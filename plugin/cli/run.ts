@@ -1,0 +1,25 @@
+import { extname } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { compile } from '../compile.ts'
+import type { CompiledModule } from '../compile.ts'
+import { codeFlags, codeOptions, inputFor, parse } from './arguments.ts'
+import { printDiagnostics, withProgress } from './terminal.ts'
+
+/** A script as a module that runs from the cache. */
+export const runnable = ({ render, addon }: CompiledModule): string =>
+  render({ runtime: (path) => pathToFileURL(path).href, addon: JSON.stringify(addon?.path) })
+
+export async function main(args: string[]): Promise<number | void> {
+  const { values, positionals } = parse('run', args, codeFlags, [1, 1])
+  const code = codeOptions(values)
+  const { file, source } = inputFor(positionals[0])
+  if (source ? /^define\b.*@main\(/m.test(Buffer.from(source).toString()) : extname(file) === '.ll') {
+    return (await import('./executable.ts')).runLlvmProgram({ file, source }, code)
+  }
+  const compiled = await withProgress(
+    `Compiling ${file}`,
+    compile(file, { ...code, source, script: true, development: true }),
+  )
+  printDiagnostics(compiled.warnings)
+  await import(`data:text/javascript,${encodeURIComponent(runnable(compiled))}`)
+}

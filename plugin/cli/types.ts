@@ -1,0 +1,43 @@
+import { relative, resolve } from 'node:path'
+import { glob } from 'tinyglobby'
+import { declarationsFor } from '../bindings/declarations.ts'
+import { outlineOf } from '../bindings/outline.ts'
+import { syncDeclarations } from '../hosts/declaration-files.ts'
+import { analyse } from '../toolchain/analyse.ts'
+import { Disk } from '../toolchain/disk.ts'
+import { parse } from './arguments.ts'
+import { reportFailure } from './terminal.ts'
+
+export async function main(args: string[]): Promise<number> {
+  const { values, positionals } = parse('types', args, { check: { type: 'boolean' }, dts: { type: 'string' } }, [
+    0,
+    Infinity,
+  ])
+  const named = positionals.filter((path) => path.endsWith('.kal') && !path.includes('*'))
+  const patterns = positionals.length > 0 ? positionals.filter((path) => !named.includes(path)) : ['**/*.kal']
+  const found = await glob(patterns, { ignore: ['**/node_modules'], followSymbolicLinks: false })
+  let status = 0
+  for (const file of [...named, ...found.filter((path) => path.endsWith('.kal')).toSorted()]) {
+    const disk = new Disk(file, {})
+    try {
+      // Types do not depend on who provides the externs.
+      const { program } = await disk.explaining(() => analyse(disk, 'object'))
+      const text = declarationsFor(outlineOf(program))
+      const { path, wasStale, problem } = syncDeclarations(
+        resolve(file),
+        text,
+        process.cwd(),
+        values.dts,
+        !values.check,
+      )
+      const name = relative('.', path)
+      if (problem) console.error(problem)
+      else if (wasStale && values.check) console.error(`${name} is missing or stale; run \`kal types\``)
+      else if (wasStale) console.log(`Wrote ${name}`)
+      if (wasStale && (problem || values.check)) status = 1
+    } catch (error) {
+      status = reportFailure(error as Error)
+    }
+  }
+  return status
+}

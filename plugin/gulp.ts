@@ -1,0 +1,1 @@
+export { gulpPlugin as default } from './hosts/gulp.ts'

@@ -1,0 +1,40 @@
+import { existsSync, mkdirSync, readFileSync } from 'node:fs'
+import { dirname, relative, resolve, sep } from 'node:path'
+import { generatedMark } from '../bindings/declarations.ts'
+import { writeWhole } from '../toolchain/cache.ts'
+
+export interface Synced {
+  path: string
+  /** Whether the file differed from what it should be. */
+  wasStale: boolean
+  /** Why it could not be written. */
+  problem?: string
+}
+
+/** TypeScript looks for the types of `math.kal` in `math.d.kal.ts`, beside it or in one of its `rootDirs`. */
+export function syncDeclarations(source: string, text: string, root: string, folder?: string, write = true): Synced {
+  const inProject = relative(root, source)
+  const path = resolve(root, folder ?? '', inProject).replace(/\.kal$/, '.d.kal.ts')
+  const isForeign =
+    inProject.split(sep).includes('node_modules') || (folder !== undefined && inProject.startsWith(`..${sep}`))
+  if (isForeign) return { path, wasStale: false }
+  try {
+    // Git may have changed its line endings.
+    const present = existsSync(path) ? readFileSync(path, 'utf8').replaceAll('\r\n', '\n') : undefined
+    if (present === text) return { path, wasStale: false }
+    if (present !== undefined && !present.startsWith(generatedMark)) {
+      return { path, wasStale: false, problem: `${relative(root, path)} was not generated, so it is left as it is` }
+    }
+    if (write) {
+      mkdirSync(dirname(path), { recursive: true })
+      writeWhole(path, text)
+    }
+    return { path, wasStale: true }
+  } catch (error) {
+    return {
+      path,
+      wasStale: true,
+      problem: `cannot write ${relative(root, path)} (${(error as NodeJS.ErrnoException).code})`,
+    }
+  }
+}

@@ -1,0 +1,63 @@
+// webpack and Rspack.
+import { existsSync } from 'node:fs'
+import { dirname, relative } from 'node:path'
+import { inspect } from 'node:util'
+import type { UnpluginOptions } from 'unplugin'
+import type { Compiler, LoaderContext } from 'webpack'
+import { buildId } from '../package.ts'
+import { locatorCall, locatorsFor } from './locators.ts'
+import { kalRequest, pluginName } from './project.ts'
+import type { Project } from './project.ts'
+
+export function webpackHooks(project: Project): Omit<UnpluginOptions, 'name'> {
+  function setUp(compiler: Compiler): void {
+    const { cache } = compiler.options
+    // The bundler's own cache would not notice a change to our options or our version.
+    if (cache && typeof cache === 'object' && cache.type !== 'memory')
+      cache.version = `${cache.version ?? ''} ${buildId} ${inspect(project.options)}`
+    const { Compilation, sources } = compiler.webpack
+    compiler.hooks.thisCompilation.tap(pluginName, (compilation) => {
+      compilation.hooks.processAssets.tap(
+        { name: pluginName, stage: Compilation.PROCESS_ASSETS_STAGE_ADDITIONS },
+        () => {
+          for (const { name, source } of compilation.getAssets()) {
+            if (!/\.[cm]?js(\?|$)/.test(name)) continue
+            const appendix = locatorsFor(source.source().toString(), name, Boolean(compiler.options.output.module))
+            if (appendix) compilation.updateAsset(name, new sources.ConcatSource(source, appendix))
+          }
+        },
+      )
+    })
+  }
+  return {
+    webpack: setUp,
+    rspack: (compiler) => setUp(compiler as unknown as Compiler),
+    load: {
+      filter: { id: kalRequest },
+      async handler() {
+        // Files emitted through the loader survive the bundler's cache.
+        const { compiler, loaderContext: loader } = this.getNativeBuildContext?.() as unknown as {
+          compiler: Compiler
+          loaderContext: LoaderContext<unknown>
+        }
+        return project
+          .load(loader.resourcePath + loader.resourceQuery, {
+            root: compiler.context,
+            isBrowser: !compiler.platform.node && compiler.platform.web === true,
+            watch: (path) => (existsSync(path) ? loader.addDependency(path) : loader.addMissingDependency(path)),
+            warn: (message) => loader.emitWarning(withoutStack(new Error(message))),
+            place(addon) {
+              if (addon) loader.emitFile(addon.fileName, Buffer.from(addon.bytes))
+              const runtime = (path: string): string =>
+                `./${relative(dirname(loader.resourcePath), path)}`.replace(/[#?]/g, '\0$&')
+              return { runtime, addon: addon && locatorCall(addon.fileName) }
+            },
+          })
+          .catch((error: Error) => Promise.reject('diagnostics' in error ? withoutStack(error) : error))
+      },
+    },
+  }
+}
+
+/** The fault is the user's, so our own frames would only be noise. */
+const withoutStack = (error: Error): Error => Object.assign(error, { stack: '', hideStack: true })

@@ -1,0 +1,6 @@
+export { compile } from './compile.ts'
+export type { CompiledModule } from './compile.ts'
+export type { Placement } from './bindings/javascript.ts'
+export { CompileError } from './compiler/diagnostics/diagnostic.ts'
+export type { Diagnostic, Location } from './compiler/diagnostics/diagnostic.ts'
+export type { CompileOptions, Options } from './options.ts'

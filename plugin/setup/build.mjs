@@ -1,0 +1,110 @@
+// @ts-check
+// Builds `dist/` from `plugin/`. It is JavaScript because nothing is built yet when it runs.
+import { execFileSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { rolldown } from 'rolldown'
+
+process.chdir(fileURLToPath(new URL('../..', import.meta.url)))
+
+const hosts = ['vite', 'rollup', 'rolldown', 'webpack', 'rspack', 'esbuild', 'gulp']
+const math = { erf: 'erf', erfc: 'erfc', tgamma: 'gamma', lgamma: 'gammaln' }
+const mathNotice =
+  '/*! From stdlib (https://stdlib.io), Apache-2.0, (c) The Stdlib Authors; parts (c) Sun Microsystems and S. L. Moshier. */'
+
+/** @param {string[]} folders @returns {string} */
+function hashOf(...folders) {
+  const hash = createHash('sha256').update(readFileSync('package.json'))
+  for (const folder of folders) {
+    const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
+    for (const path of files.map((file) => join(file.parentPath, file.name)).toSorted())
+      hash.update(path).update(readFileSync(path))
+  }
+  return hash.digest('hex')
+}
+
+/**
+ * @param {string} input @param {import('rolldown').OutputOptions} output @param {Record<string, string>} [define]
+ * @returns {Promise<string>}
+ */
+async function bundle(input, output, define = {}) {
+  const build = await rolldown({ input, transform: { define }, experimental: { attachDebugInfo: 'none' } })
+  return (await build.generate({ comments: false, ...output })).output[0].code
+}
+
+/** @type {import('rolldown').OutputOptions} */
+const inline = { format: 'iife', name: 'kal', exports: 'named' }
+
+/** Each file of the runtime comes as a module, for bundlers, and as a script to put inside a standalone module. */
+async function buildRuntime() {
+  mkdirSync('dist/runtime', { recursive: true })
+  const WORKER_SCRIPT = JSON.stringify(await bundle('plugin/runtime/wasm/worker.ts', { ...inline, minify: true }))
+  for (const name of ['native', 'wasm']) {
+    const input = `plugin/runtime/${name}.ts`
+    writeFileSync(`dist/runtime/${name}.js`, await bundle(input, { format: 'es' }, { WORKER_SCRIPT }))
+    writeFileSync(`dist/runtime/${name}.inline.js`, await bundle(input, inline, { WORKER_SCRIPT }))
+  }
+  for (const [name, library] of Object.entries(math)) {
+    const script = await bundle(`@stdlib/math-base-special-${library}`, { ...inline, minify: true })
+    const expression = `(() => {${script};return kal.default})()`
+    const source = JSON.stringify(expression)
+    writeFileSync(
+      `dist/runtime/${name}.js`,
+      `${mathNotice}\nexport default ${expression}\nexport const source = ${source}\n`,
+    )
+    writeFileSync(
+      `dist/runtime/${name}.inline.js`,
+      `${mathNotice}\nconst kal = { default: ${expression}, source: ${source} }`,
+    )
+  }
+}
+
+/** @param {string} id */
+async function buildPlugin(id) {
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
+  const constants = { VERSION: version, BUILD_ID: id, SHIM_ID: hashOf('native') }
+  const build = await rolldown({
+    input: {
+      ...Object.fromEntries(['index', 'register', ...hosts].map((name) => [name, `plugin/${name}.ts`])),
+      kal: 'plugin/cli/main.ts',
+      child: 'plugin/compiler/codegen/child.ts',
+      hooks: 'plugin/hosts/node.ts',
+      prepare: 'plugin/setup/prepare.ts',
+    },
+    platform: 'node',
+    external: /^[^./]/,
+    transform: {
+      define: Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)])),
+    },
+  })
+  await build.write({ dir: 'dist', chunkFileNames: '[name]-[hash].js' })
+}
+
+/** CommonJS configs get the ES modules through `require`, which Node 20.19 can do. */
+function buildEntries() {
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'plugin/setup/tsconfig.types.json'], {
+    stdio: 'inherit',
+  })
+  const asModule = "{ 'resolution-mode': 'import' }"
+  for (const host of hosts) {
+    writeFileSync(`dist/${host}.cjs`, `module.exports = require('./${host}.js').default\n`)
+    const type = `typeof import('./${host}.js', { with: ${asModule} }).default`
+    writeFileSync(`dist/types/${host}.d.cts`, `declare const plugin: ${type}\nexport = plugin\n`)
+  }
+  for (const name of ['index', 'register'])
+    writeFileSync(`dist/${name}.cjs`, `module.exports = require('./${name}.js')\n`)
+  writeFileSync('dist/types/register.d.cts', 'export {}\n')
+  const values = ['compile', 'CompileError'].map((name) => `export declare const ${name}: typeof esm.${name}\n`)
+  const types = `import type * as esm from './index.js' with ${asModule}\nexport type * from './index.js' with ${asModule}\n`
+  writeFileSync('dist/types/index.d.cts', `${types}export type CompileError = esm.CompileError\n${values.join('')}`)
+}
+
+const id = hashOf('plugin', 'native')
+if (!existsSync('dist/id') || readFileSync('dist/id', 'utf8') !== id) {
+  rmSync('dist', { recursive: true, force: true })
+  await Promise.all([buildRuntime(), buildPlugin(id)])
+  buildEntries()
+  writeFileSync('dist/id', id)
+}

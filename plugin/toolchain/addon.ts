@@ -1,0 +1,78 @@
+// Links a module's objects with the shim, which node-gyp builds once.
+import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join, resolve } from 'node:path'
+import { packageFile, shimId } from '../package.ts'
+import { inScratchFolder } from './cache.ts'
+import type { Cache } from './cache.ts'
+import { digest } from './disk.ts'
+import { compilerIdentity, program } from './find.ts'
+import { run } from './run.ts'
+
+const libraries = ['shim', 'linked']
+const building = new Map<string, Promise<Buffer[]>>()
+
+/** node-gyp and cmake-js download Node's headers unless told of those that came with it. */
+export function nodeFolder(): string | undefined {
+  const folder = resolve(process.execPath, '../..')
+  return existsSync(join(folder, 'include/node/node_api.h')) ? folder : undefined
+}
+
+function buildShim(): Promise<Buffer[]> {
+  for (const need of ['c++', 'make', 'python3'] as const) program(need)
+  // In a scratch folder, since the package may be read-only, and make trips over spaces in paths.
+  return inScratchFolder(async (folder) => {
+    cpSync(packageFile('native'), folder, { recursive: true })
+    const nodeGyp = createRequire(import.meta.url).resolve('node-gyp/bin/node-gyp.js')
+    const headers = nodeFolder()
+    const flags = ['--jobs=max', '--loglevel=error', ...(headers ? [`--nodedir=${headers}`] : [])]
+    const env = { ...process.env, NODE_OPTIONS: '', CXX: process.env.CXX || 'c++' }
+    await run([process.execPath, nodeGyp, 'rebuild', ...flags], { cwd: folder, env, name: 'node-gyp' })
+    return libraries.map((name) => readFileSync(join(folder, 'build/Release', `${name}.a`)))
+  })
+}
+
+export async function shimLibraries(cache: Cache): Promise<Buffer[]> {
+  const keys = libraries.map((name) => digest(JSON.stringify([name, shimId, compilerIdentity()])))
+  const found = keys.map((key) => cache.get(key))
+  if (found.every((library) => library !== undefined)) return found
+  const build = building.get(keys[0]) ?? buildShim().finally(() => building.delete(keys[0]))
+  building.set(keys[0], build)
+  const built = await build
+  built.forEach((library, index) => cache.set(keys[index], library))
+  return built
+}
+
+export interface AddonParts {
+  objects: Uint8Array[]
+  /** Paths of the objects of linked files. */
+  linked: string[]
+  shim: Buffer[]
+  debug: boolean
+}
+
+export async function linkAddon(folder: string, { objects, linked, shim, debug }: AddonParts): Promise<Buffer> {
+  const save = (name: string, bytes: Uint8Array): string => (writeFileSync(join(folder, name), bytes), name)
+  const archives = (linked.length ? shim : shim.slice(0, 1)).map((bytes, index) => save(`${libraries[index]}.a`, bytes))
+  const link = (output: string, ...args: string[]): Promise<Buffer> =>
+    run([...program('c++'), '-shared', '-o', output, ...args], { cwd: folder, name: 'the linker' })
+  await Promise.all([
+    link(
+      'module.node',
+      ...objects.map((bytes, index) => save(`unit${index}.o`, bytes)),
+      ...linked,
+      '-Wl,--whole-archive',
+      ...archives,
+      '-Wl,--no-whole-archive',
+      `-Wl,--version-script=${save('exports.map', readFileSync(packageFile('native/exports.map')))}`,
+      // Node would unload it under its threads when the last worker that loaded it exits.
+      '-Wl,-z,nodelete,-z,noexecstack',
+      ...(debug ? [] : ['-s']),
+      // Reading the C++ library's symbols would take as long as the rest of the link.
+      ...(linked.length ? [] : ['-nodefaultlibs', '-lm', '-lc', '-lgcc']),
+    ),
+    // An addon must leave Node-API undefined, so a function that linked code lacks would show only at run time.
+    linked.length && link('linked.so', ...linked, `-Wl,--version-script=exports.map,-z,defs,--undefined-version`),
+  ])
+  return readFileSync(join(folder, 'module.node'))
+}
