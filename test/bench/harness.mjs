@@ -1,0 +1,70 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { fileURLToPath, pathToFileURL } from 'node:url'
+import { compile } from '../../dist/index.js'
+import { largestError } from '../support/examples.mjs'
+
+export const scratch = mkdtempSync(join(tmpdir(), 'kal-bench-'))
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }))
+
+export const here = (path) => fileURLToPath(new URL(path, import.meta.url))
+
+let modules = 0
+
+export async function load(file, options) {
+  const { code, addon } = await compile(file, options)
+  const path = join(scratch, `module${modules++}.mjs`)
+  writeFileSync(path, code)
+  if (addon) writeFileSync(join(scratch, addon.fileName), addon.bytes)
+  return import(pathToFileURL(path))
+}
+
+/**
+ * The least milliseconds that each contender takes. They take turns, so that a noisy moment is not one's alone,
+ * and a quick one is repeated until the clock can see it.
+ */
+export async function race(contenders, { rounds = 7, atLeast = 4 } = {}) {
+  const entries = Object.entries(contenders).map(([name, work]) => ({ name, work, repeats: 1, best: Infinity }))
+  for (let round = 0; round <= rounds; round++) {
+    for (const entry of entries) {
+      const isAsync = entry.work.constructor.name === 'AsyncFunction'
+      const started = performance.now()
+      if (isAsync) for (let repeat = 0; repeat < entry.repeats; repeat++) await entry.work()
+      else for (let repeat = 0; repeat < entry.repeats; repeat++) entry.work()
+      const each = (performance.now() - started) / entry.repeats
+      entry.best = Math.min(entry.best, each)
+      entry.repeats = Math.ceil(atLeast / Math.max(each, 1e-5))
+    }
+  }
+  return Object.fromEntries(entries.map(({ name, best }) => [name, best]))
+}
+
+export function mustAgree(what, actual, expected, tolerance = 1e-9) {
+  const error = largestError(actual, expected)
+  if (!(error <= tolerance)) throw new Error(`${what}: the results differ by ${error}`)
+}
+
+const round = (x) => String(Number(x.toPrecision(x < 1 ? 2 : 3)))
+export const time = (ms) =>
+  ms === undefined ? '' : ms >= 1 ? `${round(ms)} ms` : ms >= 1e-3 ? `${round(ms * 1e3)} µs` : `${round(ms * 1e6)} ns`
+export const ratio = (x) => `${x.toFixed(x < 10 ? 2 : 1)}x`
+export const geometricMean = (values) =>
+  Math.exp(values.reduce((total, value) => total + Math.log(value), 0) / values.length)
+
+/** Prints a Markdown table. */
+export function table(title, head, rows) {
+  const widths = head.map((_, at) => Math.max(...[head, ...rows].map((row) => String(row[at] ?? '').length)))
+  const line = (cells) => `| ${widths.map((width, at) => String(cells[at] ?? '').padEnd(width)).join(' | ')} |`
+  console.log(
+    [`\n### ${title}\n`, line(head), line(widths.map((width) => '-'.repeat(width))), ...rows.map(line)].join('\n'),
+  )
+}
+
+export const targets = []
+
+/** Records a ratio beside what it should at least, or at most, be. */
+export function target(what, measured, bound, isCeiling = false) {
+  const isMet = isCeiling ? measured <= bound : measured >= bound
+  targets.push([what, `${isCeiling ? 'at most' : 'at least'} ${bound}`, measured.toFixed(2), isMet ? 'met' : 'SHORT'])
+}

@@ -1,0 +1,22 @@
+import { fileURLToPath } from 'node:url'
+import { defineConfig } from 'vitest/config'
+
+const root = fileURLToPath(new URL('..', import.meta.url))
+const shared = {
+  root,
+  testTimeout: 180_000,
+  hookTimeout: 180_000,
+  env: { KAL_CACHE_DIR: `${root}node_modules/.cache/kal-tests` },
+  // Node itself loads what was built, and what that builds.
+  server: { deps: { external: [/\/dist\//, /kal-test-/] } },
+}
+
+export default defineConfig({
+  test: {
+    maxWorkers: '100%',
+    projects: [
+      { test: { ...shared, name: 'quick', include: ['test/**/*.test.mjs'], exclude: ['test/install/**'] } },
+      { test: { ...shared, name: 'install', include: ['test/install/*.test.mjs'], testTimeout: 1_200_000 } },
+    ],
+  },
+})
