@@ -65,6 +65,7 @@ napi_value callCarefully(napi_env env, napi_callback_info info) {
   };
   if (bound.arrayCount > kUsual) takeArrays(Arguments<Bound, kMostParameters>(env, info, bound.arrayCount).values);
   else if (bound.arrayCount) takeArrays(usual.values);
+  if (!(bound.routine.traits & (kFails | kEffects))) return compute(bound), nullptr;
   Context& context = bound.load->context;
   return attempt(context, bound.routine.traits, [&] { compute(bound); }) ? nullptr : failureValue(env, context.failure);
 }
@@ -104,7 +105,7 @@ napi_value runJob(napi_env env, napi_callback_info info) {
   const bool fits = arrayCount <= kUsual
                         ? describeJob(env, load, usual.values, job)
                         : describeJob(env, load, Arguments<Load, kMostParameters + 1>(env, info, arrayCount).values, job);
-  if (!fits) return failureValue(env, kShortArray);
+  if (!fits) return failureValue(env, job.failure);
   pool::run(job, load.context.limit.load(std::memory_order_relaxed));
   return job.failedAt.load(std::memory_order_relaxed) == kNoElement ? nullptr : failureValue(env, job.failure);
 }
@@ -152,6 +153,10 @@ bool describeJob(napi_env env, const Load& load, const napi_value* arrays, Job& 
   job.count = static_cast<int64_t>(slots[kCount]);
   job.run = static_cast<int64_t>(slots[kRun]);
   job.threads = static_cast<unsigned>(slots[kThreads]);
+  const auto refuse = [&](FailureCode code, size_t parameter) {
+    job.failure = {code, static_cast<double>(parameter), 0, {}};
+    return false;
+  };
   for (size_t at = 0; at <= routine.parameterCount; at++) {
     Column& column = job.columns[at];
     column.kind = static_cast<Kind>(static_cast<int>(slots[kColumns + 2 * at]));
@@ -159,11 +164,16 @@ bool describeJob(napi_env env, const Load& load, const napi_value* arrays, Job& 
       std::fill_n(column.values, kGroup, slots[kColumns + 2 * at + 1]);
       continue;
     }
-    if (napi_get_typedarray_info(env, *arrays++, nullptr, &column.length, &column.data, nullptr, nullptr) != napi_ok) return false;
     const bool isOut = at == routine.parameterCount;
-    if (isOut && job.run ? column.length * job.run < job.count : (isOut || !routine.isArray[at]) && column.length < job.count) {
-      return false;
-    }
+    const size_t needed = isOut && job.run ? (job.count + job.run - 1) / job.run : isOut || !routine.isArray[at] ? job.count : 0;
+    const auto status = napi_get_typedarray_info(env, *arrays++, nullptr, &column.length, &column.data, nullptr, nullptr);
+    if (status != napi_ok || column.length < needed) return refuse(kShortArray, at);
+  }
+  const Column& out = job.columns[routine.parameterCount];
+  for (size_t at = 0; at < routine.parameterCount; at++) {
+    const Column& input = job.columns[at];
+    const bool isSameView = input.kind == out.kind && input.data == out.data && !routine.isArray[at];
+    if (input.kind < Kind::number && !isSameView && overlap(input, out)) return refuse(kOverlap, at);
   }
   return true;
 }
@@ -171,15 +181,13 @@ bool describeJob(napi_env env, const Load& load, const napi_value* arrays, Job& 
 napi_value failureValue(napi_env env, const Failure& failure) {
   napi_value parts[4], list;
   napi_create_int32(env, failure.code, &parts[0]);
-  napi_create_double(env, failure.code >= 0 ? failure.index : 0, &parts[1]);
-  napi_create_double(env, failure.code >= 0 ? failure.length : 0, &parts[2]);
+  napi_create_double(env, failure.index, &parts[1]);
+  napi_create_double(env, failure.length, &parts[2]);
   napi_create_string_utf8(env, failure.code == kException ? failure.message : "", NAPI_AUTO_LENGTH, &parts[3]);
   if (napi_create_array(env, &list) != napi_ok) return nullptr;
   for (uint32_t at = 0; at < 4; at++) napi_set_element(env, list, at, parts[at]);
   return list;
 }
-
-napi_value failureValue(napi_env env, FailureCode code) { return failureValue(env, Failure{code, 0, 0, {}}); }
 
 extern "C" __attribute__((visibility("default"))) napi_value napi_register_module_v1(napi_env env, napi_value exports) {
   napi_set_named_property(env, exports, "open", makeFunction(env, open, nullptr));

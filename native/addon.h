@@ -31,10 +31,9 @@ struct Arguments {
 };
 
 Routine& routineInSlots(const Load&);
-// Fills in a job from the slots, and from the typed arrays that they announce. False if one is too short.
+// Fills in a job from the slots, and from the typed arrays that they announce. If they will not do, sets its failure.
 bool describeJob(napi_env, const Load&, const napi_value* arrays, Job&);
 napi_value failureValue(napi_env, const Failure&);
-napi_value failureValue(napi_env, FailureCode);
 
 napi_value startJob(napi_env, napi_callback_info);
 napi_value cancelJob(napi_env, napi_callback_info);

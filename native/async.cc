@@ -87,7 +87,8 @@ napi_value startJob(napi_env env, napi_callback_info info) {
   if (!load.dispatcher) load.dispatcher = makeDispatcher(env);
   const size_t columns = routineInSlots(load).parameterCount + 1;
   void* memory = load.dispatcher ? std::malloc(sizeof(Pending) + columns * sizeof(Column)) : nullptr;
-  if (!memory) return failureValue(env, kNoResources);
+  const Failure exhausted{kNoResources, 0, 0, {}};
+  if (!memory) return failureValue(env, exhausted);
   auto* job = new (memory) Pending;
   job->columns = reinterpret_cast<Column*>(job + 1);
   job->dispatcher = load.dispatcher;
@@ -97,8 +98,9 @@ napi_value startJob(napi_env env, napi_callback_info info) {
   };
   const bool fits = describeJob(env, load, arguments.values + 1, *job);
   if (!fits || !pool::start(*job)) {
+    const napi_value failure = failureValue(env, fits ? exhausted : job->failure);
     std::free(job);
-    return failureValue(env, fits ? kNoResources : kShortArray);
+    return failure;
   }
   job->callback = nullptr;
   napi_create_reference(env, arguments.values[0], 1, &job->callback);

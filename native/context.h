@@ -6,11 +6,11 @@
 #include "module.h"
 
 // As in `plugin/runtime/errors.ts`. A code from zero up is the place of an index error.
-enum FailureCode : int { kOverflow = -1, kInterrupted = -2, kException = -3, kShortArray = -4, kNoResources = -5 };
+enum FailureCode : int { kOverlap = -6, kNoResources, kShortArray, kException, kInterrupted, kOverflow };
 
 struct Failure {
   int code;
-  double index, length;
+  double index = 0, length = 0;
   char message[512];
 };
 

@@ -62,12 +62,18 @@ void convert(const double* from, size_t count, double* to) { std::copy_n(from, c
 
 }  // namespace
 
-void readElements(const Column& from, size_t first, size_t count, double* to) {
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define FOR_EACH_CPU_LEVEL __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define FOR_EACH_CPU_LEVEL
+#endif
+
+FOR_EACH_CPU_LEVEL void readElements(const Column& from, size_t first, size_t count, double* to) {
   if (from.kind != Kind::index) return withType(from, first, [&](auto* data) { std::copy_n(data, count, to); });
   const double start = from.values[0] + static_cast<double>(first);
   for (int i = 0; i < static_cast<int>(count); i++) to[i] = start + i;
 }
 
-void writeElements(const double* from, size_t first, size_t count, const Column& to) {
+FOR_EACH_CPU_LEVEL void writeElements(const double* from, size_t first, size_t count, const Column& to) {
   withType(to, first, [&](auto* data) { convert(from, count, data); });
 }

@@ -14,5 +14,12 @@ struct Column {
   double values[kGroup];
 };
 
+inline bool overlap(const Column& a, const Column& b) {
+  constexpr uint8_t kBytes[] = {8, 4, 4, 4, 2, 2, 1, 1, 1};
+  const auto start = [](const Column& column) { return reinterpret_cast<uintptr_t>(column.data); };
+  const auto end = [&](const Column& column) { return start(column) + column.length * kBytes[static_cast<int>(column.kind)]; };
+  return a.length && b.length && start(a) < end(b) && start(b) < end(a);
+}
+
 void readElements(const Column& from, size_t first, size_t count, double* to);
 void writeElements(const double* from, size_t first, size_t count, const Column& to);

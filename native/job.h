@@ -36,5 +36,14 @@ struct Job {
   Failure failure;
 };
 
+struct Manner {
+  bool inLanes;
+  // The results are dropped.
+  bool isTrial;
+};
+
+// Computes the elements from `first` up to `end`. If one fails, gives its number.
+size_t computeChunk(Job&, Context&, size_t first, size_t end, Manner);
+
 // Takes chunks until none is left. A helper also leaves when another job has no thread at all.
 void work(Job&, Runner&, bool isHelper);

@@ -25,7 +25,7 @@ constexpr size_t kGroup = 16;
 constexpr size_t kMostParameters = 255;
 
 // In the order of `Trait` in `plugin/runtime/spec.ts`.
-enum Trait : unsigned { kFails = 1, kEffects = 2, kUnbounded = 4 };
+enum Trait : unsigned { kFails = 1, kEffects = 2, kUnbounded = 4, kInexact = 16 };
 
 struct Routine {
   Code code;
@@ -34,4 +34,7 @@ struct Routine {
   const bool* isArray;
   // How long an element took last time, which says whether to wake threads.
   std::atomic<float> nanoseconds;
+  // For the trials in `schedule.cc`.
+  std::atomic<float> sinceTrial;
+  std::atomic<int> scalarWins;
 };

@@ -17,13 +17,13 @@ export interface Outline {
   math: string[]
 }
 
-function traitsOf({ facts }: Routine): number {
+function traitsOf({ facts }: Routine, inexact: boolean): number {
   const { effects, writes, loops, overflows } = facts
-  const traits = { fails: canFail(facts), effects, writes, unbounded: loops || overflows }
+  const traits = { fails: canFail(facts), effects, writes, unbounded: loops || overflows, inexact }
   return Object.entries(Trait).reduce((all, [name, bit]) => (traits[name as keyof typeof Trait] ? all | bit : all), 0)
 }
 
-export function outlineOf(program: Program): Outline {
+export function outlineOf(program: Program, fastMath = false): Outline {
   const { exportedFunctions, exportedConstants, constants, sites, routines } = program
   const externals = routines
     .flatMap(({ body }) => stepsIn(body))
@@ -34,7 +34,7 @@ export function outlineOf(program: Program): Outline {
     spec: {
       entries: entriesOf(program).map((routine) => [
         routine.name,
-        traitsOf(routine),
+        traitsOf(routine, fastMath),
         ...parametersOf(routine).map(({ name, kind }): [string, ParameterKind] => [name, kind]),
       ]),
       constants: [exportedFunctions.length, constants.length],

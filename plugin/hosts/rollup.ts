@@ -1,6 +1,6 @@
 // Rollup and Rolldown, and the part of Vite that is like them.
-import { readFileSync } from 'node:fs'
-import { basename } from 'node:path'
+import { readFileSync, rmSync } from 'node:fs'
+import { basename, dirname, resolve } from 'node:path'
 import type { Plugin, PluginContext } from 'rolldown'
 import { CompileError, failure } from '../compiler/diagnostics/diagnostic.ts'
 import { packageFile } from '../package.ts'
@@ -88,10 +88,13 @@ export function rollupHooks(
     generateBundle: {
       // After Vite has dropped a server build's assets.
       order: 'post',
-      handler(_, bundle) {
+      handler({ dir, file: outFile }, bundle, isWrite) {
         for (const [fileName, source] of addons) {
           const isUsed = Object.values(bundle).some((file) => file.type === 'chunk' && file.code.includes(fileName))
-          if (isUsed && !bundle[fileName]) this.emitFile({ type: 'asset', fileName, source })
+          if (!isUsed || bundle[fileName]) continue
+          // Writing over an addon, even with the same bytes, crashes a process that has it loaded.
+          if (isWrite) rmSync(resolve(own.root, dir ?? dirname(outFile ?? ''), fileName), { force: true })
+          this.emitFile({ type: 'asset', fileName, source })
         }
       },
     },

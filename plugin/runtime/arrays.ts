@@ -20,6 +20,8 @@ export const tagOf = (value: unknown): string | undefined => tag?.call(value)
 /** The number that `native/elements.h` has for a typed array's kind; -1 if it has none. */
 export function kindCode(value: unknown): number {
   switch (tagOf(value)) {
+    case undefined:
+      return -1
     case 'Float64Array':
       return 0
     case 'Float32Array':

@@ -2,7 +2,7 @@
 import { bytesOf, isNumbers, kindCode, layOut, viewLike } from './arrays.ts'
 import type { Numbers } from './arrays.ts'
 import { Code, wrongType } from './errors.ts'
-import { stage } from './jobs.ts'
+import { findOverlap, stage } from './jobs.ts'
 import type { Options } from './jobs.ts'
 import { Trait } from './spec.ts'
 import type { Engine, Failure, Job } from './spec.ts'
@@ -65,6 +65,8 @@ export async function runAsync(
   if (signal !== undefined && !signal?.throwIfAborted) throw wrongType(caller, '`signal`', 'an AbortSignal', signal)
   if (onProgress !== undefined && typeof onProgress !== 'function')
     throw wrongType(caller, '`onProgress`', 'a function', onProgress)
+  const overlapping = findOverlap(job)
+  if (overlapping) throw errorFor(overlapping)
   const [isolated, finish] = isolate(job, out === undefined)
   signal?.throwIfAborted()
   let thrown: [unknown] | undefined

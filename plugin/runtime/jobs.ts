@@ -1,9 +1,9 @@
 // Checks the arguments of a batch method, and makes a job of them.
 import { fits, isNumbers, overlap, tagOf } from './arrays.ts'
 import type { Numbers } from './arrays.ts'
-import { wrongArgument, wrongType } from './errors.ts'
+import { Code, wrongArgument, wrongType } from './errors.ts'
 import { Trait } from './spec.ts'
-import type { Input, Job, Routine } from './spec.ts'
+import type { Failure, Input, Job, Routine } from './spec.ts'
 
 export interface Options {
   out?: unknown
@@ -79,7 +79,7 @@ export function makeJob(
     out = callsOut ? new Float64Array(mostRuns) : totals
     if (count > fewElements) run = 16 * Math.ceil(count / (16 * mostRuns))
   } else {
-    out = given === undefined ? new Float64Array(count) : checkOut(caller, routine, inputs, given, count)
+    out = given === undefined ? new Float64Array(count) : checkOut(caller, given, count)
   }
   return { routine, inputs, count, out, run, threads: routine.traits & Trait.effects ? 1 : Math.min(threads, cores) }
 }
@@ -94,18 +94,20 @@ function lengthOf(caller: string, name: string, input: unknown): number {
   throw new RangeError(`${caller}: the length of \`${name}\` must be a whole number from 0 up, but is ${length}`)
 }
 
-function checkOut(caller: string, { kinds, names }: Routine, inputs: Input[], out: unknown, count: number): Numbers {
+function checkOut(caller: string, out: unknown, count: number): Numbers {
   if (!isNumbers(out)) throw wrongType(caller, '`out`', 'a typed array of numbers', out)
-  if (out.length !== count)
-    throw new RangeError(`${caller}: \`out\` has length ${out.length}, but the inputs have ${count}`)
-  const { buffer } = out
-  for (let at = 0; at < kinds.length; at++) {
-    const input = inputs[at] as Numbers
-    if (typeof input === 'number' || input.buffer !== buffer || !overlap(input, out)) continue
-    if (kinds[at] === 'number' && input.byteOffset === out.byteOffset && tagOf(input) === tagOf(out)) continue
-    throw new RangeError(`${caller}: \`out\` overlaps \`${names[at]}\`; it may only be the very same view as an input`)
-  }
-  return out
+  if (out.length === count) return out
+  throw new RangeError(`${caller}: \`out\` has length ${out.length}, but the inputs have ${count}`)
+}
+
+/** For work on copies. Reading `buffer` is slow, so the shim compares addresses for the arrays that it gets. */
+export function findOverlap({ routine: { kinds }, inputs, out }: Job): Failure | undefined {
+  const at = kinds.findIndex((kind, index) => {
+    const input = inputs[index]
+    if (!isNumbers(input) || !overlap(input, out)) return false
+    return kind !== 'number' || input.byteOffset !== out.byteOffset || tagOf(input) !== tagOf(out)
+  })
+  return at < 0 ? undefined : [Code.overlap, at]
 }
 
 /** Copies elements of an input, from `first` on, to fill `to`. */

@@ -1,7 +1,7 @@
 // The runtime of a module that is a Node addon. It imports nothing, so that any bundler can take it as it is.
 import { kindCode } from './arrays.ts'
 import type { Numbers } from './arrays.ts'
-import { slice, stage } from './jobs.ts'
+import { findOverlap, slice, stage } from './jobs.ts'
 import { makeModule, routinesOf } from './module.ts'
 import type { Module } from './module.ts'
 import type { Engine, Failure, Job, ModuleSpec } from './spec.ts'
@@ -59,14 +59,16 @@ function makeEngine(shim: Shim, slots: Float64Array, threads: number): Engine {
   /** Describes a job in the slots, and gives the arrays to pass; nothing if the shim cannot read one. */
   function describe({ routine, inputs, count, out, run, threads: allowed }: Job): Numbers[] | undefined {
     const parameters = routine.kinds.length
-    const arrays: Numbers[] = []
+    // Room for the usual number, since growing would cost more than the rest of this.
+    const arrays = [out, out, out, out]
+    let passed = 0
     for (let at = 0, slot = firstColumn; at <= parameters; at++, slot += 2) {
       const input = at < parameters ? inputs[at] : out
       if (typeof input === 'number') {
         slots[slot] = numberKind
         slots[slot + 1] = input
       } else if ((slots[slot] = kindCode(input)) >= 0) {
-        arrays.push(input as Numbers)
+        arrays[passed++] = input as Numbers
       } else if ('length' in input) {
         return undefined
       } else {
@@ -78,7 +80,7 @@ function makeEngine(shim: Shim, slots: Float64Array, threads: number): Engine {
     slots[1] = count
     slots[2] = run
     slots[3] = allowed
-    slots[4] = arrays.length
+    slots[4] = passed
     return arrays
   }
 
@@ -104,7 +106,7 @@ function makeEngine(shim: Shim, slots: Float64Array, threads: number): Engine {
     threads,
     run(job) {
       const arrays = describe(job)
-      if (!arrays) return runInWindows(job)
+      if (!arrays) return findOverlap(job) ?? runInWindows(job)
       // Spreading costs as much as the call.
       return arrays.length <= 4 ? shim.run(arrays[0], arrays[1], arrays[2], arrays[3]) : shim.run(...arrays)
     },

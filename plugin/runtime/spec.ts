@@ -10,6 +10,8 @@ export const Trait = {
   /** It has loops or recursion, so an element can take any time. */
   unbounded: 4,
   writes: 8,
+  /** Built with `fastMath`, so its results depend on whether it runs across lanes. */
+  inexact: 16,
 } as const
 
 /** A function, a constant's initialiser or a top-level expression. */

@@ -1,4 +1,5 @@
 // The runtime of a module that is WebAssembly, in a browser or in Node.
+import { findOverlap } from './jobs.ts'
 import { makeModule, routinesOf } from './module.ts'
 import type { Module } from './module.ts'
 import { Trait } from './spec.ts'
@@ -37,7 +38,7 @@ export function load(base64: string, spec: ModuleSpec, math: MathFunctions = {},
   })
   const constants = Array.from({ length: spec.constants[1] }, (_, index) => once(spec.constants[0] + index, []))
   const start = makeWorkers(`${WORKER_SCRIPT};kal.serve(${mathText})`, [compiled, spec, constants], threads)
-  const module = makeModule(spec, routines, { threads, run, start })
+  const module = makeModule(spec, routines, { threads, run: (job) => findOverlap(job) ?? run(job), start })
   const calls = routines.map(({ index, traits, kinds }) => {
     const direct = exports[`f${index}`]
     if (traits & Trait.fails || kinds.some((kind) => kind !== 'number')) {

@@ -51,7 +51,7 @@ export function buildModule(disk: Disk, cache: Cache, settings: BuildSettings): 
     const linkNatively: Linker = async (...args) =>
       linkerInto(linked, folder, disk, { ...settings, target: await targetFor(output, 'baseline') })(...args)
     const analysis = await analyse(disk, script ? 'script' : 'module', output === 'wasm' ? refuseLinking : linkNatively)
-    const described = { outline: outlineOf(analysis.program), warnings: analysis.warnings }
+    const described = { outline: outlineOf(analysis.program, settings.fastMath), warnings: analysis.warnings }
     const compiling = compileUnits(analysis, cache, settings)
     if (output === 'wasm') return { ...described, bytes: (await compiling)[0], extension: '.wasm' }
     const [objects, shim] = await Promise.all([compiling, shimLibraries(cache)])

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath, pathToFileURL } from 'node:url'
@@ -16,7 +16,7 @@ export async function load(file, options) {
   const { code, addon } = await compile(file, options)
   const path = join(scratch, `module${modules++}.mjs`)
   writeFileSync(path, code)
-  if (addon) writeFileSync(join(scratch, addon.fileName), addon.bytes)
+  if (addon && !existsSync(join(scratch, addon.fileName))) writeFileSync(join(scratch, addon.fileName), addon.bytes)
   return import(pathToFileURL(path))
 }
 

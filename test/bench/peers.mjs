@@ -37,6 +37,8 @@ function addon(name, ...compileCommand) {
   return require(join(scratch, `${name}.node`))
 }
 
+let builtC
+
 export function cPeers() {
   const flags = [
     '-O3',
@@ -47,7 +49,7 @@ export function cPeers() {
     '-c',
     here('kernels/kernels.c'),
   ]
-  return { gcc: addon('gcc', 'gcc', ...flags), ...(clang && { clang: addon('clang', clang, ...flags) }) }
+  return (builtC ??= { gcc: addon('gcc', 'gcc', ...flags), ...(clang && { clang: addon('clang', clang, ...flags) }) })
 }
 
 /** One for each of its AVX2 targets; the best counts. */

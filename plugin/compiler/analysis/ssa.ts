@@ -69,8 +69,9 @@ export type Action =
   /**
    * Arguments: the first carried values. Blocks: a head (pass, ...carried) that yields whether to go on and
    * the results if not, and a body that yields the next carried values. A `brief` loop need not be interruptible.
+   * One that `restarts` a routine is that routine's whole body, made of its tail calls.
    */
-  | { kind: 'loop'; brief?: boolean }
+  | { kind: 'loop'; brief?: boolean; restarts?: Routine }
   /** (start, end, ...carried). The block takes (counter, ...carried) and yields (term, ...carried). */
   | { kind: 'range'; sums: boolean }
   /** (count): the total of the block over that many passes, a whole group at a time. */

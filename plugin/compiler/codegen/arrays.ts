@@ -112,14 +112,20 @@ function loadAcrossLanes(body: Body, site: Site, array: Value, at: llvm.Value): 
   const lengthInt = lengthOf(body, body.get(array))
   const lead = wide.helper('first', at)
   const first = toIndex(body, scalar, lead)
-  const inOrder = builder.CreateFAdd(wide.helper('splat', lead), wide.helper('iota'))
-  const strays = wide.within(mask, wide.fromComparison(builder.CreateFCmpUNE(at, inOrder)))
-  const areNeighbours = [
-    first.isWhole,
-    builder.CreateICmpULT(first.index, lengthInt),
-    builder.CreateICmpULE(builder.CreateAdd(first.index, frame.int(wide.width)), lengthInt),
-    builder.CreateNot(wide.any(strays)),
-  ].reduce((a, b) => builder.CreateAnd(a, b))
+  const inOrder = (): llvm.Value[] => {
+    const expected = builder.CreateFAdd(wide.helper('splat', lead), wide.helper('iota'))
+    const strays = wide.within(mask, wide.fromComparison(builder.CreateFCmpUNE(at, expected)))
+    const conditions = [
+      first.isWhole,
+      builder.CreateICmpULT(first.index, lengthInt),
+      builder.CreateICmpULE(builder.CreateAdd(first.index, frame.int(wide.width)), lengthInt),
+      builder.CreateNot(wide.any(strays)),
+    ]
+    return [conditions.reduce((a, b) => builder.CreateAnd(a, b))]
+  }
+  // Neighbours take one load. Two lanes tell most other patterns apart cheaply.
+  const startsInOrder = builder.CreateFCmpOEQ(wide.helper('second', at), builder.CreateFAdd(lead, scalar.constant(1)))
+  const [areNeighbours] = frame.branch(startsInOrder, inOrder, () => [builder.getFalse()])
   const gather = (): llvm.Value[] => {
     const { index, isWhole } = toIndex(body, wide, at)
     const length = wide.helper('splat', lengthAsNumber(body, body.get(array)))

@@ -83,7 +83,8 @@ export class Symbols {
 
   declareKernel(routine: Routine, isDefined: boolean): string {
     const parameters = `i8* %context, i8* noalias readonly %operands, double* %out, ${this.size} %count`
-    const head = `${this.size} ${quoted(this.kernel(routine))}(${parameters}) nounwind`
+    // Only with a frame pointer does LLVM align the slots that it spills vectors to.
+    const head = `${this.size} ${quoted(this.kernel(routine))}(${parameters}) nounwind "frame-pointer"="all"`
     return this.#declare(head, routine, 'k', isDefined, this.#part.shared !== undefined || !isHosted(this.#settings))
   }
 
