@@ -12,8 +12,8 @@ export interface Placement {
   preamble?: string
 }
 
-/** Those of C's functions that `Math` lacks. Each is a file of the runtime, bundled only where it is used. */
-const suppliedMath = ['erf', 'erfc', 'tgamma', 'lgamma']
+/** Printing, and those of C's functions that `Math` lacks. Each is a file of the runtime, bundled only where it is used. */
+const wasmExtras = ['print', 'erf', 'erfc', 'tgamma', 'lgamma']
 
 const text = JSON.stringify
 
@@ -30,14 +30,14 @@ export function javascriptFor(
     placement.runtime
       ? `import * as ${as} from ${text(placement.runtime(packageFile(`dist/runtime/${name}.js`)))}`
       : `const ${as} = (() => {\n${readFileSync(packageFile(`dist/runtime/${name}.inline.js`), 'utf8')}\nreturn kal\n})()`
-  const math = isNative ? [] : outline.math.filter((name) => suppliedMath.includes(name))
+  const extras = isNative ? [] : wasmExtras.filter((name) => outline.needs.includes(name))
   const args = isNative
     ? [
         placement.addon ?? `new URL(${text(`./${binary}`)}, import.meta.url)`,
         text(`${process.platform}-${process.arch} and its C library`),
         text(spec),
       ]
-    : [text(Buffer.from(binary).toString('base64')), text(spec), ...mathArguments(math)]
+    : [text(Buffer.from(binary).toString('base64')), text(spec), ...extras]
   const firstStatement = spec.constants[0] + spec.constants[1]
   const evaluations = spec.entries.slice(functions.length).map((_, offset) => {
     const index = functions.length + offset
@@ -52,20 +52,13 @@ export function javascriptFor(
   return [
     ...(placement.preamble ? [placement.preamble] : []),
     include(isNative ? 'native' : 'wasm', 'runtime'),
-    ...math.map((name) => include(name, name)),
+    ...extras.map((name) => include(name, name)),
     `const kal = runtime.load(${args.join(', ')})`,
     `const { ${isNative ? 'slots, ' : ''}calls, fits } = kal`,
     ...functions.map((each, index) => wrapper(each, index, isNative)),
     ...evaluations,
-    `export { ${exported.join(', ')} }\n`,
+    script ? '' : `export { ${exported.join(', ')} }\n`,
   ].join('\n')
-}
-
-function mathArguments(names: string[]): string[] {
-  if (names.length === 0) return []
-  const functions = names.map((name) => `${name}: ${name}.default`)
-  const sources = names.map((name) => `${name}:\${${name}.source}`)
-  return [`{ ${functions.join(', ')} }`, `\`{${sources.join()}}\``]
 }
 
 /** Each function has a wrapper of its own, so that the engine optimises each for one callee. */

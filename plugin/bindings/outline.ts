@@ -13,8 +13,8 @@ export interface Outline {
   /** In the order of the spec's entries. */
   functions: { name: string; comment: string; parameters: { name: string; kind: ParameterKind }[] }[]
   constants: { name: string; comment: string; entry: number }[]
-  /** The C library's functions that it calls. */
-  math: string[]
+  /** The C library's functions that it calls, and `print` if it prints. */
+  needs: string[]
 }
 
 function traitsOf({ facts }: Routine, inexact: boolean): number {
@@ -54,6 +54,6 @@ export function outlineOf(program: Program, fastMath = false): Outline {
       comment,
       entry: exportedFunctions.length + thing.order,
     })),
-    math: [...new Set(externals.filter(({ origin }) => origin === 'math').map(({ name }) => name))],
+    needs: [...new Set(externals.map(({ origin, name }) => (origin === 'math' ? name : origin)))],
   }
 }

@@ -34,4 +34,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') console.error(`error: cannot write the output: ${error.message}`)
   process.exit(error.code === 'EPIPE' ? 0 : 1)
 })
-process.exitCode = (await main(process.argv.slice(2)).catch(reportFailure)) ?? 0
+main(process.argv.slice(2))
+  .catch(reportFailure)
+  .then((status) => (process.exitCode = status ?? 0))

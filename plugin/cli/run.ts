@@ -1,13 +1,12 @@
 import { extname } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { runInThisContext } from 'node:vm'
 import { compile } from '../compile.ts'
 import type { CompiledModule } from '../compile.ts'
 import { codeFlags, codeOptions, inputFor, parse } from './arguments.ts'
 import { printDiagnostics, withProgress } from './terminal.ts'
 
-/** A script as a module that runs from the cache. */
-export const runnable = ({ render, addon }: CompiledModule): string =>
-  render({ runtime: (path) => pathToFileURL(path).href, addon: JSON.stringify(addon?.path) })
+/** A script's code, with its addon in the cache. */
+export const runnable = ({ render, addon }: CompiledModule): string => render({ addon: JSON.stringify(addon?.path) })
 
 export async function main(args: string[]): Promise<number | void> {
   const { values, positionals } = parse('run', args, codeFlags, [1, 1])
@@ -21,5 +20,5 @@ export async function main(args: string[]): Promise<number | void> {
     compile(file, { ...code, source, script: true, development: true }),
   )
   printDiagnostics(compiled.warnings)
-  await import(`data:text/javascript,${encodeURIComponent(runnable(compiled))}`)
+  runInThisContext(runnable(compiled))
 }

@@ -73,17 +73,18 @@ function isUnfinished({ diagnostics }: CompileError, input: string): boolean {
 async function execute(source: string, signal: AbortSignal): Promise<boolean> {
   const code = runnable(await compile(file, { source, script: true, development: true }))
   if (signal.aborted) return false
-  const child = spawn(process.execPath, ['--input-type=module'], { stdio: ['pipe', 'inherit', 'inherit'] })
+  const child = spawn(process.execPath, [], { stdio: ['pipe', 'inherit', 'inherit'] })
   signal.addEventListener('abort', () => child.kill('SIGKILL'))
   // The worker ends the process if the REPL is killed while the main thread is in a loop.
   const watch = `setInterval(() => process.ppid === ${process.pid} || process.kill(process.pid, 'SIGKILL'), 200)`
   child.stdin.on('error', () => {}).end(`
-    import { Worker } from 'node:worker_threads'
-    new Worker(${JSON.stringify(watch)}, { eval: true, execArgv: [] }).unref()
-    await import(${JSON.stringify(`data:text/javascript,${encodeURIComponent(code)}`)}).catch(({ message }) => {
+    new (require('node:worker_threads').Worker)(${JSON.stringify(watch)}, { eval: true }).unref()
+    try {
+      ${code}
+    } catch ({ message }) {
       console.error('error: ' + message)
       process.exitCode = 1
-    })`)
+    }`)
   const [status, killer] = await once(child, 'exit')
   if (killer) console.error(signal.aborted ? 'Interrupted' : `error: the program was killed by ${killer}`)
   return status === 0

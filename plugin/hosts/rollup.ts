@@ -12,7 +12,8 @@ export type Setting = Pick<Host, 'root' | 'isBrowser' | 'development'> & Partial
 
 /** The import is relative, and its module virtual, so that no rule for externals takes it for a package. */
 const runtimeRequest = /^\.\/kaleidoscope-runtime\/\w+\.js$/
-const runtimeModule = /^\0kaleidoscope-runtime\//
+const runtimeModule = new RegExp('^\0kaleidoscope-runtime/')
+const listingRequest = /\.kal\?(?:ir|asm)$/
 
 export const isBrowserFormat = (format: string | undefined): boolean =>
   ['iife', 'umd', 'amd', 'system'].includes(format ?? '')
@@ -35,8 +36,14 @@ export function rollupHooks(
     },
     resolveId: {
       order: 'pre',
-      filter: { id: runtimeRequest },
-      handler: (id) => `\0${id.slice(2)}`,
+      filter: { id: [runtimeRequest, listingRequest] },
+      async handler(id, importer) {
+        if (runtimeRequest.test(id)) return `\0${id.slice(2)}`
+        // Rollup takes a query for part of the file's name.
+        const query = id.slice(id.lastIndexOf('?'))
+        const file = await this.resolve(id.slice(0, -query.length), importer)
+        return file && file.id + query
+      },
     },
     load: {
       filter: { id: [kalRequest, runtimeModule] },

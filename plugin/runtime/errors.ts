@@ -2,7 +2,14 @@ import { classNames, fits, tagOf } from './arrays.ts'
 import type { Failure, Routine, SiteSpec } from './spec.ts'
 
 /** As in `native/context.h`. A code from zero up is the place of an index error. */
-export const Code = { overflow: -1, interrupted: -2, exception: -3, shortArray: -4, noResources: -5, overlap: -6 } as const
+export const Code = {
+  overflow: -1,
+  interrupted: -2,
+  exception: -3,
+  shortArray: -4,
+  noResources: -5,
+  overlap: -6,
+} as const
 
 export function describe(value: unknown): string {
   if (value === undefined || value === null) return String(value)
@@ -27,11 +34,18 @@ export function checkArguments(caller: string, routine: Routine, args: unknown[]
   })
 }
 
-export function errorFor([code, index = 0, length, message]: Failure, { name, names }: Routine, sites: SiteSpec[]): Error {
+export function errorFor(
+  [code, index = 0, length, message]: Failure,
+  { name, names }: Routine,
+  sites: SiteSpec[],
+): Error {
   if (code === Code.overflow) return new RangeError(`${name}: recursion is too deep for the stack`)
   if (code === Code.exception) return new Error(`${name}: linked C++ code threw: ${message}`)
   if (code === Code.shortArray) return new RangeError(`${name}: an array was detached or shrunk during the call`)
-  if (code === Code.overlap) return new RangeError(`${name}: \`out\` overlaps \`${names[index]}\`; it may only be the very same view as an input`)
+  if (code === Code.overlap)
+    return new RangeError(
+      `${name}: \`out\` overlaps \`${names[index]}\`; it may only be the very same view as an input`,
+    )
   if (code < 0) return new Error(`${name}: ${message || 'no thread could be started'}`)
   const [place, array, inclusiveLoop] = sites[code]
   const problem = Number.isInteger(index)

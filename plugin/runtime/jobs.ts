@@ -129,14 +129,3 @@ export function stage({ routine, inputs }: Job, at: number, first: number, to: F
   }
   return to
 }
-
-/** The part of a job from `first` on, which must start a run. `column` supplies the inputs that have elements. */
-export function slice(job: Job, first: number, count: number, column: (at: number) => Input): Job {
-  const { routine, run, out } = job
-  const inputs = routine.kinds.map((kind, at) => {
-    const input = job.inputs[at]
-    if (kind !== 'number' || typeof input === 'number') return input
-    return 'length' in input ? column(at) : { from: input.from + first }
-  })
-  return { ...job, inputs, count, out: run ? out.subarray(first / run) : out.subarray(first, first + count) }
-}

@@ -22,8 +22,8 @@ export interface Module {
   /** Throws the TypeError for a plain call's arguments. */
   refuse(index: number, ...args: unknown[]): void
   fail(index: number, failure: Failure): never
-  /** Runs an entry without parameters: a constant's, or a top-level expression's. */
-  evaluate(index: number): number
+  /** Runs an entry once, such as a constant's or a top-level expression's. */
+  evaluate(index: number, args?: unknown[]): number
 }
 
 export function makeModule({ sites }: ModuleSpec, routines: Routine[], engine: Engine): Module {
@@ -62,6 +62,6 @@ export function makeModule({ sites }: ModuleSpec, routines: Routine[], engine: E
     fail(index, failure) {
       throw errorFor(failure, routines[index], sites)
     },
-    evaluate: (index) => run(single(routines[index], [])).out[0],
+    evaluate: (index, args = []) => run(single(routines[index], args)).out[0],
   }
 }

@@ -1,7 +1,7 @@
 // The runtime of a module that is a Node addon. It imports nothing, so that any bundler can take it as it is.
 import { kindCode } from './arrays.ts'
 import type { Numbers } from './arrays.ts'
-import { findOverlap, slice, stage } from './jobs.ts'
+import { findOverlap, stage } from './jobs.ts'
 import { makeModule, routinesOf } from './module.ts'
 import type { Module } from './module.ts'
 import type { Engine, Failure, Job, ModuleSpec } from './spec.ts'
@@ -90,14 +90,19 @@ function makeEngine(shim: Shim, slots: Float64Array, threads: number): Engine {
     for (let first = 0; first < job.count; first += length) {
       const count = Math.min(length, job.count - first)
       const buffer = (at: number): Float64Array => (buffers[at] ??= new Float64Array(length)).subarray(0, count)
-      const part = slice(job, first, count, (at) => {
-        const input = job.inputs[at] as Numbers
-        return kindCode(input) < 0 ? stage(job, at, first, buffer(at)) : input.subarray(first, first + count)
+      const inputs = job.routine.kinds.map((kind, at) => {
+        const input = job.inputs[at]
+        if (kind !== 'number' || typeof input === 'number') return input
+        if (!('length' in input)) return { from: first }
+        return kindCode(input) < 0
+          ? stage(job, at, first, buffer(at))
+          : (input as Numbers).subarray(first, first + count)
       })
-      const out = kindCode(part.out) < 0 ? buffer(job.inputs.length) : part.out
-      const failure = shim.run(...(describe({ ...part, out }) ?? []))
+      const target = job.run ? job.out.subarray(first / job.run) : job.out.subarray(first, first + count)
+      const out = kindCode(target) < 0 ? buffer(inputs.length) : target
+      const failure = shim.run(...(describe({ ...job, inputs, count, out }) ?? []))
       if (failure) return failure
-      if (out !== part.out) part.out.set(out)
+      if (out !== target) target.set(out)
     }
     return undefined
   }

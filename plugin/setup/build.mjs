@@ -10,7 +10,13 @@ import { rolldown } from 'rolldown'
 process.chdir(fileURLToPath(new URL('../..', import.meta.url)))
 
 const hosts = ['vite', 'rollup', 'rolldown', 'webpack', 'rspack', 'esbuild', 'gulp']
-const math = { erf: 'erf', erfc: 'erfc', tgamma: 'gamma', lgamma: 'gammaln' }
+const wasmExtras = {
+  print: 'plugin/runtime/wasm/print.ts',
+  erf: '@stdlib/math-base-special-erf',
+  erfc: '@stdlib/math-base-special-erfc',
+  tgamma: '@stdlib/math-base-special-gamma',
+  lgamma: '@stdlib/math-base-special-gammaln',
+}
 const mathNotice =
   '/*! From stdlib (https://stdlib.io), Apache-2.0, (c) The Stdlib Authors; parts (c) Sun Microsystems and S. L. Moshier. */'
 
@@ -46,18 +52,17 @@ async function buildRuntime() {
     writeFileSync(`dist/runtime/${name}.js`, await bundle(input, { format: 'es' }, { WORKER_SCRIPT }))
     writeFileSync(`dist/runtime/${name}.inline.js`, await bundle(input, inline, { WORKER_SCRIPT }))
   }
-  for (const [name, library] of Object.entries(math)) {
-    const script = await bundle(`@stdlib/math-base-special-${library}`, { ...inline, minify: true })
-    const expression = `(() => {${script};return kal.default})()`
-    const source = JSON.stringify(expression)
+  for (const [name, input] of Object.entries(wasmExtras)) {
+    const isMath = name !== 'print'
+    const script = await bundle(input, { ...inline, minify: true })
+    const imports = `(() => {${script};return ${isMath ? `{${name}:kal.default}` : 'kal.default'}})()`
+    const notice = isMath ? `${mathNotice}\n` : ''
+    const source = JSON.stringify(imports)
     writeFileSync(
       `dist/runtime/${name}.js`,
-      `${mathNotice}\nexport default ${expression}\nexport const source = ${source}\n`,
+      `${notice}export const imports = ${imports}\nexport const source = ${source}\n`,
     )
-    writeFileSync(
-      `dist/runtime/${name}.inline.js`,
-      `${mathNotice}\nconst kal = { default: ${expression}, source: ${source} }`,
-    )
+    writeFileSync(`dist/runtime/${name}.inline.js`, `${notice}const kal = { imports: ${imports}, source: ${source} }`)
   }
 }
 
@@ -65,21 +70,30 @@ async function buildRuntime() {
 async function buildPlugin(id) {
   const { version } = JSON.parse(readFileSync('package.json', 'utf8'))
   const constants = { VERSION: version, BUILD_ID: id, SHIM_ID: hashOf('native') }
-  const build = await rolldown({
+  const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]))
+  /** @type {import('rolldown').InputOptions} */
+  const common = { platform: 'node', external: /^[^./]/, transform: { define } }
+  const modules = await rolldown({
+    ...common,
     input: {
       ...Object.fromEntries(['index', 'register', ...hosts].map((name) => [name, `plugin/${name}.ts`])),
-      kal: 'plugin/cli/main.ts',
-      child: 'plugin/compiler/codegen/child.ts',
       hooks: 'plugin/hosts/node.ts',
       prepare: 'plugin/setup/prepare.ts',
     },
-    platform: 'node',
-    external: /^[^./]/,
-    transform: {
-      define: Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)])),
-    },
   })
-  await build.write({ dir: 'dist', chunkFileNames: '[name]-[hash].js' })
+  await modules.write({ dir: 'dist', chunkFileNames: '[name]-[hash].js' })
+  // Programs are CommonJS, which Node starts some 15 ms sooner.
+  const programs = await rolldown({
+    ...common,
+    input: { kal: 'plugin/cli/main.ts', child: 'plugin/compiler/codegen/child.ts' },
+  })
+  await programs.write({
+    dir: 'dist',
+    format: 'cjs',
+    entryFileNames: '[name].cjs',
+    chunkFileNames: '[name]-[hash].cjs',
+    dynamicImportInCjs: false,
+  })
 }
 
 /** CommonJS configs get the ES modules through `require`, which Node 20.19 can do. */

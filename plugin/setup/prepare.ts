@@ -48,4 +48,4 @@ if (packageManager() === 'apt') {
   if (needs.length > 0) stop(`Some tools are missing: ${howToInstall(...needs)}`)
 }
 if (!isBuilt && !(await mendBindings()))
-  stop('llvm-bindings could not be built. `node dist/kal.js doctor` says what is missing.')
+  stop('llvm-bindings could not be built. `node dist/kal.cjs doctor` says what is missing.')

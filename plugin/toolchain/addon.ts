@@ -6,7 +6,7 @@ import { packageFile, shimId } from '../package.ts'
 import { inScratchFolder } from './cache.ts'
 import type { Cache } from './cache.ts'
 import { digest } from './disk.ts'
-import { compilerIdentity, program } from './find.ts'
+import { compilerIdentity, findProgram, program } from './find.ts'
 import { run } from './run.ts'
 
 const libraries = ['shim', 'linked']
@@ -43,19 +43,38 @@ export async function shimLibraries(cache: Cache): Promise<Buffer[]> {
   return built
 }
 
+/** gold, which binutils mostly includes, takes two thirds of the default linker's time. */
+const quickestLinker = (): string[] => (findProgram('ld.gold') ? ['-fuse-ld=gold'] : [])
+
 export interface AddonParts {
   objects: Uint8Array[]
   /** Paths of the objects of linked files. */
   linked: string[]
   shim: Buffer[]
   debug: boolean
+  development: boolean
 }
 
-export async function linkAddon(folder: string, { objects, linked, shim, debug }: AddonParts): Promise<Buffer> {
-  const save = (name: string, bytes: Uint8Array): string => (writeFileSync(join(folder, name), bytes), name)
+export async function linkAddon(
+  folder: string,
+  { objects, linked, shim, debug, development }: AddonParts,
+): Promise<Buffer> {
+  // Relative names keep the scratch folder's out of a production addon.
+  const named = (name: string): string => (development ? join(folder, name) : name)
+  const save = (name: string, bytes: Uint8Array): string => (writeFileSync(join(folder, name), bytes), named(name))
   const archives = (linked.length ? shim : shim.slice(0, 1)).map((bytes, index) => save(`${libraries[index]}.a`, bytes))
-  const link = (output: string, ...args: string[]): Promise<Buffer> =>
-    run([...program('c++'), '-shared', '-o', output, ...args], { cwd: folder, name: 'the linker' })
+  const exports = `--version-script=${save('exports.map', readFileSync(packageFile('native/exports.map')))}`
+  const link = (output: string, ...inputs: string[]): Promise<Buffer> => {
+    const args = ['-shared', '-o', named(output), '-Xlinker', exports, ...inputs]
+    // A dev server is a large process, and slow to start another. A spare `xargs` is small, and already there.
+    return development
+      ? run(['xargs', '-0', '-r', '-x', ...program('c++')], {
+          input: args.join('\0'),
+          keepSpare: true,
+          name: 'the linker',
+        })
+      : run([...program('c++'), ...args], { cwd: folder, name: 'the linker' })
+  }
   await Promise.all([
     link(
       'module.node',
@@ -64,15 +83,14 @@ export async function linkAddon(folder: string, { objects, linked, shim, debug }
       '-Wl,--whole-archive',
       ...archives,
       '-Wl,--no-whole-archive',
-      `-Wl,--version-script=${save('exports.map', readFileSync(packageFile('native/exports.map')))}`,
       // Node would unload it under its threads when the last worker that loaded it exits.
       '-Wl,-z,nodelete,-z,noexecstack',
       ...(debug ? [] : ['-s']),
       // Reading the C++ library's symbols would take as long as the rest of the link.
-      ...(linked.length ? [] : ['-nodefaultlibs', '-lm', '-lc', '-lgcc']),
+      ...(linked.length ? [] : ['-nodefaultlibs', '-lm', '-lc', '-lgcc', ...quickestLinker()]),
     ),
     // An addon must leave Node-API undefined, so a function that linked code lacks would show only at run time.
-    linked.length && link('linked.so', ...linked, `-Wl,--version-script=exports.map,-z,defs,--undefined-version`),
+    linked.length && link('linked.so', ...linked, '-Wl,-z,defs,--undefined-version'),
   ])
   return readFileSync(join(folder, 'module.node'))
 }

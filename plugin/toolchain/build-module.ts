@@ -43,7 +43,7 @@ const refuseLinking: Linker = async ({ linked }, report) => {
 
 /** source -> tree -> checked program -> IR -> objects -> addon */
 export function buildModule(disk: Disk, cache: Cache, settings: BuildSettings): Promise<Build> {
-  const { output, script, debug } = settings
+  const { output, script } = settings
   if (output === 'native' && process.platform !== 'linux') throw failure('unsupported_platform', process.platform)
   startCompiler()
   return inScratchFolder(async (folder) => {
@@ -55,7 +55,7 @@ export function buildModule(disk: Disk, cache: Cache, settings: BuildSettings): 
     const compiling = compileUnits(analysis, cache, settings)
     if (output === 'wasm') return { ...described, bytes: (await compiling)[0], extension: '.wasm' }
     const [objects, shim] = await Promise.all([compiling, shimLibraries(cache)])
-    return { ...described, bytes: await linkAddon(folder, { objects, linked, shim, debug }), extension: '.node' }
+    return { ...described, bytes: await linkAddon(folder, { ...settings, objects, linked, shim }), extension: '.node' }
   })
 }
 
@@ -73,8 +73,8 @@ async function compileUnits({ job }: Analysis, cache: Cache, settings: BuildSett
     debugRoot: debug && output === 'native' ? job.root : undefined,
   }
   const objects: Promise<Buffer>[] = []
-  await generate({ ...job, settings: codegen, machines }, ({ machine, ir, isOneOfSeveral }) => {
-    const lowering: Lowering = { target: targets[machine], optimize, form: 'obj', keepSpare: development }
+  await generate({ ...job, settings: codegen, machines }, ({ machine, ir, isOneOfSeveral, isPlain }) => {
+    const lowering: Lowering = { target: targets[machine], optimize, form: 'obj', keepSpare: development, isPlain }
     const make = (): Promise<Buffer> => lower(ir, lowering)
     // An edit to a large module leaves most of its units as they were.
     const remember = async (): Promise<Buffer> =>

@@ -11,7 +11,7 @@ import {
 } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
-import envPaths from 'env-paths'
+import cachedir from 'cachedir'
 import { digest } from './disk.ts'
 
 const defaultMegabytes = 256
@@ -55,7 +55,7 @@ export interface Binary {
 export class Cache {
   readonly folder: string
 
-  constructor(folder = process.env.KAL_CACHE_DIR || envPaths('unplugin-kaleidoscope', { suffix: '' }).cache) {
+  constructor(folder = process.env.KAL_CACHE_DIR || cachedir('unplugin-kaleidoscope')) {
     this.folder = resolve(folder)
   }
 

@@ -25,9 +25,9 @@ export const bindingsAdvice = (): string =>
 /** Starts the process if it is not running, so that it can load while other work goes on. */
 export function startCompiler(): Running {
   if (running) return running
-  // The build's own flags and loaders are not meant for it.
-  const env = { ...process.env, NODE_OPTIONS: '' }
-  const child = fork(packageFile('dist/child.js'), {
+  // The build's own flags, loaders and certificates are not meant for it, and would slow its start.
+  const env = { ...process.env, NODE_OPTIONS: '', NODE_EXTRA_CA_CERTS: undefined }
+  const child = fork(packageFile('dist/child.cjs'), {
     execArgv: ['--stack-size=4000'],
     env,
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],

@@ -25,7 +25,7 @@ let free = availableParallelism()
 const queue: (() => void)[] = []
 const spares = new Map<string, Started>()
 /** Long enough for the build that is under way to finish first. */
-const spareDelay = 30
+const spareDelay = 80
 
 export const endingOf = (code: number | null, signal: string | null): string =>
   signal ? `was killed by ${signal}` : `failed with status ${code}`

@@ -12,9 +12,12 @@ import inVite from '../../dist/vite.js'
 import { here, race, scratch, table, target, time } from './harness.mjs'
 import { clang, compileAssemblyScript } from './peers.mjs'
 
+// Loading certificates would slow `node -e 0`, and flatter what is measured against it.
+delete process.env.NODE_EXTRA_CA_CERTS
+
 const root = join(scratch, 'builds')
 const cacheDir = join(root, 'cache')
-const kal = here('../../dist/kal.js')
+const kal = here('../../dist/kal.cjs')
 const save = (name, text) => (writeFileSync(join(root, name), text), join(root, name))
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 const range = (length) => Array.from({ length }, (_, at) => at)
@@ -156,7 +159,7 @@ export async function main() {
   const withClang = await timed(() =>
     execFileSync(clang, ['-O3', '-c', save('thousand.c', inC), '-o', join(root, 'thousand.o')]),
   )
-  const tenfold = await watchKal('build', save('tenfold.kal', functions(10_000, 2)[0]), '-o', 'out')
+  const tenfold = await watchKal('build', save('tenfold.kal', functions(+process.env.TEN || 10_000, 2)[0]), '-o', 'out')
   rows.push([
     'Cold production build of 1,000 functions',
     time(cold.ms),

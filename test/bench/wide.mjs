@@ -10,7 +10,7 @@ const sizes = [1, 100, 10_000, 10_000_000]
 /** The same functions as scalar C symbols, in a loop that the same addon interface calls once. */
 async function scalarLoops(names) {
   const flags = ['--emit', 'asm', '--cpu', 'native', '-o', join(scratch, 'wide.s')]
-  execFileSync(process.execPath, [here('../../dist/kal.js'), 'build', here('kernels/wide.kal'), ...flags])
+  execFileSync(process.execPath, [here('../../dist/kal.cjs'), 'build', here('kernels/wide.kal'), ...flags])
   const loop = (name) => `double ${name}(double, double, double*, size_t);
     double loop_${name}(double* xs, size_t n, double* ys, size_t m, double* out, size_t k, double* table, size_t size) {
       for (size_t i = 0; i < n; i++) out[i] = ${name}(xs[i], ys[i], table, size);

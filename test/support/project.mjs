@@ -7,7 +7,7 @@ import { afterAll } from 'vitest'
 import { compile } from '../../dist/index.js'
 
 export const repository = fileURLToPath(new URL('../..', import.meta.url))
-export const kalScript = join(repository, 'dist/kal.js')
+export const kalScript = join(repository, 'dist/kal.cjs')
 
 const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'kal-test-')))
 afterAll(() => rmSync(scratch, { recursive: true, force: true }))

@@ -96,7 +96,8 @@ export class Builder {
     }
     if (op === 'one' && b.literal === 0) return asBoolean(a)
     // As in `n % 2 == 0`, where the sign cannot matter.
-    if ((op === 'oeq' || op === 'une') && b.literal === 0 && a.origin?.op === 'copysign') return this.op(op, a.origin.args[0], b)
+    if ((op === 'oeq' || op === 'une') && b.literal === 0 && a.origin?.op === 'copysign')
+      return this.op(op, a.origin.args[0], b)
     if (op === 'not' && a.origin?.op === 'not') return a.origin.args[0]
     if (op === 'and' || op === 'or') {
       const [known, other] = a.literal === undefined ? [b, a] : [a, b]

@@ -52,7 +52,9 @@ export class Lowering {
     const head = { params: [fresh({ type: 'pass' }), ...params], steps: once.steps, yields: [again, ...once.yields] }
     const outer = params.map(fresh)
     const blocks = [head, builder.block([], () => next)]
-    return builder.block(outer, () => builder.step({ kind: 'loop', restarts: this.#routine }, outer, [{ type: 'number' }], blocks))
+    return builder.block(outer, () =>
+      builder.step({ kind: 'loop', restarts: this.#routine }, outer, [{ type: 'number' }], blocks),
+    )
   }
 
   lower(node: Expression, position: Position = 'used'): Value {

@@ -27,8 +27,10 @@ async function run(job: Job): Promise<void> {
   const parts = partition(program, plan, job.settings.flavour === 'addon')
   for (const part of parts) {
     for (const [index, machine] of job.machines.entries()) {
-      const ir = new UnitWriter(program, plan, part, machine, job.settings).write()
-      await send({ unit: { machine: index, isOneOfSeveral: parts.length > 1, ir } })
+      const writer = new UnitWriter(program, plan, part, machine, job.settings)
+      await send({
+        unit: { machine: index, isOneOfSeveral: parts.length > 1, isPlain: writer.isPlain, ir: writer.write() },
+      })
     }
   }
 }

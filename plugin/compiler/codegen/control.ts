@@ -23,7 +23,11 @@ export function emitIf(body: Body, { args: [condition], results, blocks }: StepO
     if (results.some((result) => body.varies(result)) && blocks.every(mayRunUnasked)) {
       // Run ahead of the branch, the sides can share their work with what follows.
       const [whenTrue, whenFalse] = blocks.map((block) => body.run(block, results))
-      return frame.branch(test, () => whenTrue, () => whenFalse)
+      return frame.branch(
+        test,
+        () => whenTrue,
+        () => whenFalse,
+      )
     }
     return frame.branch(
       test,

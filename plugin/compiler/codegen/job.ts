@@ -35,6 +35,8 @@ export interface Job {
 export interface Unit {
   machine: number
   isOneOfSeveral: boolean
+  /** It has no arrays, ranges or recursion, and no `fastMath`. */
+  isPlain: boolean
   ir: string
 }
 

@@ -79,7 +79,15 @@ export function lanes(width: number, registerLanes: number, withArrays: boolean)
     splat('splatInteger', 'i64'),
     helper(double, `iota.${width}`, '', `ret ${double} ${list(width, (lane) => `double ${lane}.0`)}`),
     helper(mask, `iotaInteger.${width}`, '', `ret ${mask} ${list(width, (lane) => `i64 ${lane}`)}`),
-    ...['first', 'second'].map((name, lane) => helper('double', `${name}.${width}`, `${double} %x`, `%r = extractelement ${double} %x, i32 ${lane}`, 'ret double %r')),
+    ...['first', 'second'].map((name, lane) =>
+      helper(
+        'double',
+        `${name}.${width}`,
+        `${double} %x`,
+        `%r = extractelement ${double} %x, i32 ${lane}`,
+        'ret double %r',
+      ),
+    ),
     helper(
       'i1',
       `any.${width}`,

@@ -27,7 +27,8 @@ function waitsOnItself({ blocks }: Step): boolean {
   const visit = ({ steps }: Block): void => {
     for (const step of steps) {
       step.blocks.forEach(visit)
-      const [latency, cost] = step.kind === 'if' ? [1, 0] : (timings[step.kind === 'op' ? step.op : step.kind] ?? usualTiming)
+      const [latency, cost] =
+        step.kind === 'if' ? [1, 0] : (timings[step.kind === 'op' ? step.op : step.kind] ?? usualTiming)
       const inputs = (index: number): Value[] => {
         const sides = step.blocks.flatMap(({ yields }) => yields[index] ?? [])
         return sides.some(({ ignored }) => ignored) ? sides : [...step.args, ...sides]
@@ -46,9 +47,13 @@ function waitsOnItself({ blocks }: Step): boolean {
 export function widthFor(body: Block, machine: Machine): number {
   const [one, two, four] = widthsOn(machine)
   const steps = stepsIn(body)
+  // Few x86 CPUs lack AVX2, so their code is kept small.
+  const isFallback = machine.level === 'baseline' && machine.triple.startsWith('x86')
   if (steps.length > longBody) return one
   const isInnermost = ({ kind, blocks }: Step): boolean =>
     kind === 'loop' && !blocks.some((block) => stepsIn(block).some((step) => step.kind === 'loop'))
-  const gains = (step: Step): boolean => step.kind === 'external' || step.kind === 'call' || (isInnermost(step) && waitsOnItself(step))
+  const gains = (step: Step): boolean =>
+    step.kind === 'external' || step.kind === 'call' || (isInnermost(step) && waitsOnItself(step))
+  if (isFallback) return steps.some(({ kind }) => kind === 'loop') ? two : one
   return steps.some(gains) ? four : two
 }

@@ -91,6 +91,13 @@ export class UnitWriter {
     return this.#siteNumbers.get(site) ?? 0
   }
 
+  get isPlain(): boolean {
+    const isDemanding = (step: Step): boolean =>
+      step.args.some(({ type }) => type !== 'number' && type !== 'boolean') ||
+      (step.kind === 'call' && step.callee.facts.recursive)
+    return !this.settings.fastMath && !this.#steps.some(isDemanding)
+  }
+
   get #startsUp(): boolean {
     const { constants, statements } = this.program
     const hasWork = statements.length > 0 || constants.some(({ literal }) => literal === undefined)

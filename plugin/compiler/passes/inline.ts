@@ -39,13 +39,16 @@ function inlineIntoItself(routine: Routine): void {
   const original = routine.body
   const size = sizeOf(original)
   const replaceCalls = (replace: (builder: Builder, args: Value[]) => Value[]): Block =>
-    rewritten(routine, (step, args, { builder }) => (step.kind === 'call' && step.callee === routine ? replace(builder, args) : undefined))
+    rewritten(routine, (step, args, { builder }) =>
+      step.kind === 'call' && step.callee === routine ? replace(builder, args) : undefined,
+    )
   for (let level = 0; level < budget.selfLevels; level++) {
     const calls = calleesOf(routine).filter((callee) => callee === routine).length
     if (calls === 0 || sizeOf(routine.body) + calls * size > budget.recursive) break
     routine.body = replaceCalls((builder, args) => new Copier(builder).inline(original, args))
   }
-  if (size <= budget.recursive) routine.body = replaceCalls((builder, args) => [callUnlessBaseCase(builder, routine, original, args)])
+  if (size <= budget.recursive)
+    routine.body = replaceCalls((builder, args) => [callUnlessBaseCase(builder, routine, original, args)])
 }
 
 /** Most calls of a recursive function end at its first test, so that test is made before the call. */
@@ -64,7 +67,10 @@ function callUnlessBaseCase(builder: Builder, callee: Routine, body: Block, args
     const base = builder.block([], () => new Copier(builder, assume).inline(block, inputs))
     const [result, again] = base.yields.toReversed().slice(0, isLoop ? 2 : 1)
     if (base.steps.some(({ kind }) => kind !== 'op') || (isLoop && again.literal !== 0)) continue
-    const [test] = new Copier(builder).inline({ params: block.params, steps: block.steps.slice(0, at), yields: [condition] }, inputs)
+    const [test] = new Copier(builder).inline(
+      { params: block.params, steps: block.steps.slice(0, at), yields: [condition] },
+      inputs,
+    )
     const sides = [{ ...base, yields: [result] }, builder.block([], () => [call()])]
     return builder.branch(test, sides[Number(!outcome)], sides[Number(outcome)])[0]
   }

@@ -8,30 +8,25 @@ function fixed(number: number): string {
   return (number < 0 || Object.is(number, -0) ? '-' : '') + digits
 }
 
-export interface Printer {
-  byte(byte: number): void
-  number(number: number): void
+const fs = globalThis.process?.getBuiltinModule?.('node:fs')
+const line: number[] = []
+
+/** To standard error in Node, and to the console by lines in a browser. */
+function write(bytes: Uint8Array): void {
+  for (let written = 0; fs && written < bytes.length;) {
+    try {
+      written += fs.writeSync(2, bytes, written)
+    } catch (error) {
+      if ((error as { code?: string }).code !== 'EAGAIN') return
+    }
+  }
+  for (const byte of fs ? [] : bytes) {
+    if (byte === 10) console.log(new TextDecoder().decode(Uint8Array.from(line.splice(0))))
+    else line.push(byte)
+  }
 }
 
-/** Prints to standard error in Node, and to the console by lines in a browser. */
-export function makePrinter(): Printer {
-  const fs = globalThis.process?.getBuiltinModule?.('node:fs')
-  const line: number[] = []
-  const write = (bytes: Uint8Array): void => {
-    while (fs && bytes.length > 0) {
-      try {
-        bytes = bytes.subarray(fs.writeSync(2, bytes))
-      } catch (error) {
-        if ((error as { code?: string }).code !== 'EAGAIN') return
-      }
-    }
-    for (const byte of bytes) {
-      if (byte !== 10) line.push(byte)
-      else console.log(new TextDecoder().decode(Uint8Array.from(line.splice(0))))
-    }
-  }
-  return {
-    byte: (byte) => write(Uint8Array.of(byte)),
-    number: (number) => write(new TextEncoder().encode(`${fixed(number)}\n`)),
-  }
+export default {
+  kal_put_byte: (byte: number): void => write(Uint8Array.of(byte)),
+  kal_put_number: (number: number): void => write(new TextEncoder().encode(`${fixed(number)}\n`)),
 }

@@ -1,16 +1,22 @@
 // Async calls in workers. Parts of a job are copied to them, so no cross-origin isolation is needed.
-import { viewLike } from '../arrays.ts'
-import type { Numbers } from '../arrays.ts'
+import { bytesOf } from '../arrays.ts'
 import { Code } from '../errors.ts'
-import { slice } from '../jobs.ts'
-import type { Engine, Failure, Input, Job } from '../spec.ts'
-import type { Request, Response } from './worker.ts'
+import { stage } from '../jobs.ts'
+import { Trait } from '../spec.ts'
+import type { Engine, Failure, Job } from '../spec.ts'
+import { layoutFor } from './batch.ts'
+import type { Layout } from './batch.ts'
+import type { Write } from './machine.ts'
+import type { Request, Response, SetUp } from './worker.ts'
 
 const idleMilliseconds = 5000
 const partsPerThread = 8
+const longestPart = 1 << 17
 
 interface Running {
   job: Job
+  layout: Layout
+  part: number
   next: number
   done: number
   failedAt: number
@@ -20,25 +26,25 @@ interface Running {
 
 interface Hand {
   worker: Pick<Worker, 'terminate'> & { postMessage(request: Request): void; ref?(): void; unref?(): void }
-  isSetUp?: boolean
-  /** The job whose array parameters it holds. */
-  last?: Running
-  task?: { running: Running; first: number; count: number }
+  /** The job whose arrays its memory holds. */
+  running?: Running
+  /** The first element of the part that it is busy with. */
+  first?: number
   timer?: ReturnType<typeof setTimeout>
 }
 
-export function makeWorkers(script: string, setUp: Request['setUp'], threads: number): Engine['start'] {
+export function makeWorkers(script: string, setUp: SetUp, threads: number): Engine['start'] {
   const hands = new Set<Hand>()
   const jobs = new Set<Running>()
-  const handsOn = (running: Running): Hand[] => [...hands].filter(({ task }) => task?.running === running)
+  const busyWith = (running: Running): Hand[] =>
+    [...hands].filter((hand) => hand.running === running && hand.first !== undefined)
   let url: string | undefined
 
   function hire(): Hand {
     const NodeWorker = globalThis.process?.getBuiltinModule?.('node:worker_threads').Worker
     const answer = (response: Response): void => receive(hand, response)
     const crash = ({ message }: { message: string }): void => {
-      if (hand.task) fail(hand.task.running, hand.task.first, [Code.noResources, 0, 0, message])
-      dismiss(hand)
+      if (hand.running) fail(hand.running, -1, [Code.noResources, 0, 0, message])
       dispatch()
     }
     const worker = NodeWorker
@@ -53,7 +59,7 @@ export function makeWorkers(script: string, setUp: Request['setUp'], threads: nu
   }
 
   function dismiss(hand: Hand): void {
-    hand.task = undefined
+    hand.running = undefined
     hands.delete(hand)
     hand.worker.terminate()
   }
@@ -61,20 +67,16 @@ export function makeWorkers(script: string, setUp: Request['setUp'], threads: nu
   /** Parts before a failure still run, since the error is the first element's. */
   function fail(running: Running, first: number, failure: Failure): void {
     if (first < running.failedAt) Object.assign(running, { failedAt: first, failure, next: running.job.count })
-    for (const hand of handsOn(running)) if (hand.task && hand.task.first >= first) dismiss(hand)
+    for (const hand of busyWith(running)) if ((hand.first ?? 0) > first) dismiss(hand)
   }
 
-  function receive(hand: Hand, { failure, out, inputs }: Response): void {
-    if (!hand.task) return
-    const { running, first, count } = hand.task
-    const { job } = running
-    hand.task = undefined
-    job.out.set(out, first)
-    job.routine.kinds.forEach((kind, at) => {
-      const array = job.inputs[at] as Numbers
-      if (inputs && kind !== 'number' && array.buffer instanceof ArrayBuffer) array.set(inputs[at] as Numbers)
-    })
-    running.done += count
+  function receive(hand: Hand, [results, failure, memory]: Response): void {
+    const { running, first = 0 } = hand
+    if (!running) return
+    hand.first = undefined
+    running.job.out.set(results, first)
+    running.done += results.length
+    if (memory) running.layout.writeBack(new Uint8Array(memory))
     hand.worker.unref?.()
     hand.timer = setTimeout(dismiss, idleMilliseconds, hand)
     hand.timer.unref?.()
@@ -83,37 +85,47 @@ export function makeWorkers(script: string, setUp: Request['setUp'], threads: nu
   }
 
   function assign(hand: Hand, running: Running): void {
-    const { job, next: first } = running
-    const share = Math.ceil(job.count / (job.threads * partsPerThread))
-    const count = Math.min(share < 16 ? share : Math.ceil(share / 16) * 16, job.count - first)
-    // A view would take its whole buffer along.
-    const part = slice(job, first, count, (at) => (job.inputs[at] as Numbers).slice(first, first + count))
-    part.out = viewLike(job.out, new ArrayBuffer(part.out.byteLength), 0, count)
-    job.routine.kinds.forEach((kind, at) => {
-      if (kind !== 'number' && hand.last === running) part.inputs[at] = undefined as unknown as Input
-    })
+    const { job, layout, next: first } = running
+    const { index, kinds, traits } = job.routine
+    const count = Math.min(running.part, job.count - first)
+    const writes = layout.columns.map((at): Write => [
+      layout.columnAt(at),
+      bytesOf(stage(job, at, first, new Float64Array(count))),
+    ])
+    if (hand.running !== running) writes.push(...layout.writes)
+    const firstTime = hand.running ? undefined : setUp
+    const keepFrom = traits & Trait.writes ? layout.start : layout.end
     running.next += count
     clearTimeout(hand.timer)
+    Object.assign(hand, { running, first })
     hand.worker.ref?.()
-    hand.worker.postMessage({ setUp: hand.isSetUp ? undefined : setUp, part, isLast: running.next === job.count })
-    Object.assign(hand, { isSetUp: true, last: running, task: { running, first, count } })
+    hand.worker.postMessage([
+      firstTime,
+      index,
+      writes,
+      layout.columnAt(kinds.length),
+      count,
+      keepFrom,
+      layout.end,
+      running.next === job.count,
+    ])
   }
 
   function dispatch(): void {
     // A job on one thread keeps its worker, which holds what it has written so far.
-    const keeps = (hand: Hand): boolean => hand.last?.job.threads === 1 && jobs.has(hand.last)
-    for (const running of [...jobs].toSorted((a, b) => handsOn(a).length - handsOn(b).length)) {
+    const isKept = ({ running }: Hand): boolean => running?.job.threads === 1 && jobs.has(running)
+    for (const running of [...jobs].toSorted((a, b) => busyWith(a).length - busyWith(b).length)) {
       try {
-        while (running.next < running.job.count && handsOn(running).length < running.job.threads) {
-          const idle = [...hands].filter(({ task }) => !task)
-          const hand = idle.find(({ last }) => last === running) ?? idle.find((other) => !keeps(other))
+        while (running.next < running.job.count && busyWith(running).length < running.job.threads) {
+          const idle = [...hands].filter(({ first }) => first === undefined)
+          const hand = idle.find((each) => each.running === running) ?? idle.find((each) => !isKept(each))
           if (!hand && hands.size >= threads) break
           assign(hand ?? hire(), running)
         }
       } catch (error) {
-        fail(running, 0, [Code.noResources, 0, 0, (error as Error).message])
+        fail(running, -1, [Code.noResources, 0, 0, (error as Error).message])
       }
-      if (running.next < running.job.count || handsOn(running).length > 0) continue
+      if (running.next < running.job.count || busyWith(running).length > 0) continue
       jobs.delete(running)
       running.finish(running.failure)
       return dispatch()
@@ -121,7 +133,17 @@ export function makeWorkers(script: string, setUp: Request['setUp'], threads: nu
   }
 
   return (job, finish) => {
-    const running: Running = { job, next: 0, done: 0, failedAt: Infinity, finish }
+    const share = Math.min(Math.ceil(job.count / (job.threads * partsPerThread)), longestPart)
+    const part = share < 16 ? share : Math.ceil(share / 16) * 16
+    const running: Running = {
+      job,
+      layout: layoutFor(job, setUp[1], part),
+      part,
+      next: 0,
+      done: 0,
+      failedAt: Infinity,
+      finish,
+    }
     jobs.add(running)
     queueMicrotask(dispatch)
     return {

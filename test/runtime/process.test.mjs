@@ -1,0 +1,134 @@
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { expect, test } from 'vitest'
+import { build, exec, folder, kal, node, output, script, write } from '../support/project.mjs'
+import { source } from './fixture.mjs'
+
+const addonIn = (root) =>
+  join(
+    root,
+    readdirSync(root).find((name) => name.endsWith('.node')),
+  )
+const stress = readFileSync(new URL('stress.mjs', import.meta.url))
+
+test('errors on every kind of thread, 100 workers ended in mid-call, and an exit during async work', async () => {
+  const root = write(dirname(await build(source)), { 'stress.mjs': stress })
+  expect(await output(node(['stress.mjs', '100'], { cwd: root }))).toBe('done\n')
+})
+
+test.each([
+  ['address,undefined', 'libasan.so', { ASAN_OPTIONS: 'detect_leaks=0' }],
+  ['thread', 'libtsan.so', { TSAN_OPTIONS: 'ignore_noninstrumented_modules=1:halt_on_error=1' }],
+])('the shim is clean under -fsanitize=%s', async (sanitizers, library, options) => {
+  const root = folder({ 'main.kal': source, 'stress.mjs': stress, 'main.mjs': "export * from './main.js'" })
+  await output(
+    kal(['build', 'main.kal', '-g'], {
+      cwd: root,
+      env: { CXX: `g++ -g -fsanitize=${sanitizers} -fno-sanitize-recover=all` },
+    }),
+  )
+  expect(readFileSync(addonIn(root), 'latin1')).toMatch(/__[at]san_init/)
+  const libraries = await Promise.all(
+    [library, 'libubsan.so'].map((name) => output(exec('g++', [`-print-file-name=${name}`]))),
+  )
+  const LD_PRELOAD = libraries
+    .slice(0, sanitizers.split(',').length)
+    .map((path) => path.trim())
+    .join(' ')
+  // Address randomisation on newer kernels is wider than the sanitizers' shadow memory allows.
+  const command = ['-R', 'env', `LD_PRELOAD=${LD_PRELOAD}`, process.execPath, 'stress.mjs', '8']
+  expect(await exec('setarch', command, { cwd: root, env: options })).toEqual({
+    status: 0,
+    stdout: 'done\n',
+    stderr: '',
+  })
+})
+
+test('memory is flat over many calls, and does not grow with the length of a batch', async () => {
+  const code = `import { at, average, same } from './main.mjs'
+    const [xs, out, big] = [100, 100, 2e7].map((length) => new Float32Array(length).fill(1))
+    const table = new Float64Array(1)
+    const work = async (scale) => {
+      for (let i = 0; i < 1e7 * scale; i++) average(i, 1)
+      for (let i = 0; i < 1e5 * scale; i++) average.map(xs, i, { out }), same.sum(xs)
+      for (let i = 0; i < 1e4 * scale; i++) await at.async(i % 2, table).catch(() => {})
+      gc()
+      return process.memoryUsage.rss()
+    }
+    const before = await work(0.5)
+    const after = await work(1)
+    const peak = process.resourceUsage().maxRSS * 1024
+    average.map(big, { length: 2e7 }, { out: big })
+    same.sum({ length: 1e9 })
+    console.log(JSON.stringify([after - before, process.resourceUsage().maxRSS * 1024 - peak]))`
+  const growths = JSON.parse(
+    await output(script(await build(source), code, { flags: ['--expose-gc', '--max-semi-space-size=1'] })),
+  )
+  for (const bytes of growths) expect(bytes).toBeLessThan(8 * 2 ** 20)
+})
+
+test('200 modules load at once, and their threads exit when idle', async () => {
+  const path = await build(source)
+  const addon = addonIn(dirname(path))
+  for (let at = 0; at < 200; at++) {
+    copyFileSync(addon, `${addon}${at}`)
+    writeFileSync(`${path}${at}.mjs`, readFileSync(path, 'utf8').replace('.node", import', `.node${at}", import`))
+  }
+  const code = `import { readdirSync, readFileSync } from 'node:fs'
+    const threads = () => readdirSync('/proc/self/task').filter((id) => { try { return readFileSync('/proc/self/task/' + id + '/comm', 'utf8') === 'kal\\n' } catch {} }).length
+    const modules = await Promise.all(Array.from({ length: 200 }, (_, at) => import('./main.mjs' + at + '.mjs')))
+    const totals = await Promise.all(modules.map(async ({ slow }) => slow.sum({ length: 1000 }) + (await slow.async(1))))
+    console.log(new Set(totals), threads() > 0)
+    while (threads() > 0) await new Promise((resolve) => setTimeout(resolve, 100))`
+  expect(await output(script(path, code))).toBe('Set(1) { 2002 } true\n')
+})
+
+test('when no thread can start, batches run alone and async calls reject', async () => {
+  const path = await build(source)
+  const refuse = `#define _GNU_SOURCE
+    #include <dlfcn.h>
+    #include <errno.h>
+    #include <stdlib.h>
+    int pthread_create(void* thread, void* attributes, void* start, void* data) {
+      int (*real)(void*, void*, void*, void*) = dlsym(RTLD_NEXT, "pthread_create");
+      return getenv("NO_THREADS") ? EAGAIN : real(thread, attributes, start, data);
+    }`
+  const LD_PRELOAD = join(dirname(path), 'refuse.so')
+  await output(exec('cc', ['-w', '-shared', '-fPIC', '-x', 'c', '-', '-o', LD_PRELOAD], { input: refuse }))
+  const code = `import { slow } from './main.mjs'
+    process.env.NO_THREADS = 1
+    console.log(slow.sum({ length: 1e4 }), await slow.async(1).catch((error) => error.message))
+    delete process.env.NO_THREADS
+    console.log(await slow.async(1))`
+  expect(await output(script(path, code, { env: { LD_PRELOAD } }))).toBe('20000 slow: no thread could be started\n2\n')
+})
+
+test('recursion is caught with a stack of any size', async () => {
+  const root = write(dirname(await build(source)), {
+    'deep.mjs': "import { ping } from './main.mjs'; try { ping(1) } catch (error) { console.log(error.name) }",
+  })
+  for (const size of ['unlimited', '2000000']) {
+    expect(await output(exec('prlimit', [`--stack=${size}`, process.execPath, 'deep.mjs'], { cwd: root }))).toBe(
+      'RangeError\n',
+    )
+  }
+})
+
+test.runIf(process.arch === 'x64')('a production addon runs on a CPU without AVX', async () => {
+  const code = "import { average, slow } from './main.mjs'; console.log(average(3, 4), slow.sum(new Uint8Array(100)))"
+  const root = write(dirname(await build(source)), { 'old.mjs': code })
+  expect(await output(exec('qemu-x86_64', ['-cpu', 'Nehalem', process.execPath, 'old.mjs'], { cwd: root }))).toBe(
+    '3.5 200\n',
+  )
+})
+
+test('an addon that is for another platform, or missing, says so', async () => {
+  const path = await build(source)
+  const addon = addonIn(dirname(path))
+  await output(
+    exec(`${process.arch === 'x64' ? 'aarch64' : 'riscv64'}-linux-gnu-gcc`, ['-shared', '-x', 'c', '-', '-o', addon]),
+  )
+  expect((await node([path])).stderr).toContain(`It was built for linux-${process.arch} and its C library`)
+  rmSync(addon)
+  expect((await node([path])).stderr).toContain('Deploy the .node file')
+})
