@@ -8,7 +8,7 @@
 #include "pool.h"
 
 // A development build has only one of them.
-extern "C" __attribute__((weak, visibility("hidden"))) const Code kal_baseline[], kal_avx2[];
+extern "C" __attribute__((weak)) const Code kal_baseline[], kal_avx2[];
 
 // A routine with what its plain calls need.
 struct Bound {
@@ -179,11 +179,12 @@ bool describeJob(napi_env env, const Load& load, const napi_value* arrays, Job& 
 }
 
 napi_value failureValue(napi_env env, const Failure& failure) {
+  const bool hasMessage = failure.code == kException || failure.code == kNoResources;
   napi_value parts[4], list;
   napi_create_int32(env, failure.code, &parts[0]);
   napi_create_double(env, failure.index, &parts[1]);
   napi_create_double(env, failure.length, &parts[2]);
-  napi_create_string_utf8(env, failure.code == kException ? failure.message : "", NAPI_AUTO_LENGTH, &parts[3]);
+  napi_create_string_utf8(env, hasMessage ? failure.message : "", NAPI_AUTO_LENGTH, &parts[3]);
   if (napi_create_array(env, &list) != napi_ok) return nullptr;
   for (uint32_t at = 0; at < 4; at++) napi_set_element(env, list, at, parts[at]);
   return list;

@@ -87,7 +87,7 @@ napi_value startJob(napi_env env, napi_callback_info info) {
   if (!load.dispatcher) load.dispatcher = makeDispatcher(env);
   const size_t columns = routineInSlots(load).parameterCount + 1;
   void* memory = load.dispatcher ? std::malloc(sizeof(Pending) + columns * sizeof(Column)) : nullptr;
-  const Failure exhausted{kNoResources, 0, 0, {}};
+  const Failure exhausted{kNoResources, 0, 0, "no thread could be started"};
   if (!memory) return failureValue(env, exhausted);
   auto* job = new (memory) Pending;
   job->columns = reinterpret_cast<Column*>(job + 1);

@@ -5,7 +5,7 @@
 
 #include "module.h"
 
-// As in `plugin/runtime/errors.ts`. A code from zero up is the place of an index error.
+// As in `plugin/runtime/codes.ts`. A code from zero up is the place of an index error.
 enum FailureCode : int { kOverlap = -6, kNoResources, kShortArray, kException, kInterrupted, kOverflow };
 
 struct Failure {
@@ -28,8 +28,8 @@ uintptr_t stackLimit();
 
 using Work = bool (*)(Context&, void*);
 
-// Defined only in an addon that links C, C++ or LLVM files.
-extern "C" __attribute__((weak, visibility("hidden"))) bool kal_guard(Work, Context&, void*);
+// Defined only in an addon that links C, C++ or LLVM files. Not hidden: gold gives a missing hidden symbol an address.
+extern "C" __attribute__((weak)) bool kal_guard(Work, Context&, void*);
 
 // Runs `body`, and says whether it finished. No frame inside it may need unwinding.
 template <typename Body>

@@ -62,7 +62,7 @@ void convert(const double* from, size_t count, double* to) { std::copy_n(from, c
 
 }  // namespace
 
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define FOR_EACH_CPU_LEVEL __attribute__((target_clones("avx2", "default"), flatten))
 #else
 #define FOR_EACH_CPU_LEVEL

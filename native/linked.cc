@@ -11,7 +11,7 @@ extern "C" bool kal_guard(Work work, Context& context, void* body) {
   const std::lock_guard<std::mutex> holding(turn);
   const auto fail = [&](const char* message) {
     context.failure.code = kException;
-    std::snprintf(context.failure.message, sizeof context.failure.message, "%s", message);
+    std::snprintf(context.failure.message, sizeof context.failure.message, "linked C++ code threw: %s", message);
     return false;
   };
   bool finished;

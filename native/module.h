@@ -24,7 +24,7 @@ struct Code {
 constexpr size_t kGroup = 16;
 constexpr size_t kMostParameters = 255;
 
-// In the order of `Trait` in `plugin/runtime/spec.ts`.
+// As in `plugin/runtime/traits.ts`.
 enum Trait : unsigned { kFails = 1, kEffects = 2, kUnbounded = 4, kInexact = 16 };
 
 struct Routine {

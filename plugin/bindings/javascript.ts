@@ -13,7 +13,14 @@ export interface Placement {
 }
 
 /** Printing, and those of C's functions that `Math` lacks. Each is a file of the runtime, bundled only where it is used. */
-const wasmExtras = ['print', 'erf', 'erfc', 'tgamma', 'lgamma']
+const wasmExtras = {
+  print: ['print'],
+  math: ['fmod', 'exp2', 'pow'],
+  erf: ['erf'],
+  erfc: ['erfc'],
+  tgamma: ['tgamma'],
+  lgamma: ['lgamma'],
+}
 
 const text = JSON.stringify
 
@@ -30,7 +37,11 @@ export function javascriptFor(
     placement.runtime
       ? `import * as ${as} from ${text(placement.runtime(packageFile(`dist/runtime/${name}.js`)))}`
       : `const ${as} = (() => {\n${readFileSync(packageFile(`dist/runtime/${name}.inline.js`), 'utf8')}\nreturn kal\n})()`
-  const extras = isNative ? [] : wasmExtras.filter((name) => outline.needs.includes(name))
+  const extras = isNative
+    ? []
+    : Object.entries(wasmExtras).flatMap(([name, supplied]) =>
+        supplied.some((each) => outline.needs.includes(each)) ? name : [],
+      )
   const args = isNative
     ? [
         placement.addon ?? `new URL(${text(`./${binary}`)}, import.meta.url)`,

@@ -4,7 +4,7 @@ import { canFail } from '../compiler/analysis/facts.ts'
 import { stepsIn } from '../compiler/analysis/ssa.ts'
 import type { Routine } from '../compiler/analysis/ssa.ts'
 import type { ParameterKind } from '../compiler/syntax/tree.ts'
-import { Trait } from '../runtime/spec.ts'
+import * as Trait from '../runtime/traits.ts'
 import type { ModuleSpec } from '../runtime/spec.ts'
 
 /** What the bindings need to know of a program. It is plain data, so that it can be cached. */
@@ -41,7 +41,8 @@ export function outlineOf(program: Program, fastMath = false): Outline {
       sites: sites.map(({ span: { source, start }, array, inclusiveLoop }) => {
         const { line, column } = source.locate(start)
         const place = `${source.name}:${line}:${column}`
-        return inclusiveLoop ? [place, array, 1] : [place, array]
+        const hint = `\n  hint: \`for i = 0, i < n in\` includes its bound n; \`for i in 0..len(${array}) { ... }\` stops before it`
+        return inclusiveLoop ? [place, array, hint] : [place, array]
       }),
     },
     functions: exportedFunctions.map(({ thing, comment }) => ({

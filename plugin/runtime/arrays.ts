@@ -97,3 +97,11 @@ export function layOut(arrays: Numbers[], start: number): { offsets: number[]; e
   })
   return { offsets, end }
 }
+
+/** Shared memory can neither move nor shrink. */
+export const isShared = (array: Numbers): boolean => array.buffer[Symbol.toStringTag] === 'SharedArrayBuffer'
+
+/** Only what a call changed, so that others' writes to the rest are kept. */
+export function writeChanges(to: Numbers, before: Numbers, after: Numbers): void {
+  for (let at = 0; at < after.length; at++) if (!Object.is(before[at], after[at])) to[at] = after[at]
+}

@@ -1,16 +1,14 @@
 // An async call works on copies, so that its arrays can be transferred or resized meanwhile.
-import { bytesOf, isNumbers, kindCode, layOut, viewLike } from './arrays.ts'
+import { bytesOf, isNumbers, isShared, kindCode, layOut, viewLike, writeChanges } from './arrays.ts'
 import type { Numbers } from './arrays.ts'
-import { Code, wrongType } from './errors.ts'
+import * as Code from './codes.ts'
+import { wrongType } from './errors.ts'
 import { findOverlap, stage } from './jobs.ts'
 import type { Options } from './jobs.ts'
-import { Trait } from './spec.ts'
+import * as Trait from './traits.ts'
 import type { Engine, Failure, Job } from './spec.ts'
 
 const progressMilliseconds = 50
-
-/** Shared memory can neither move nor shrink. */
-const isShared = (array: Numbers): boolean => array.buffer[Symbol.toStringTag] === 'SharedArrayBuffer'
 
 function copyAll(arrays: Numbers[]): Numbers[] {
   const { offsets, end } = layOut(arrays, 0)
@@ -19,11 +17,6 @@ function copyAll(arrays: Numbers[]): Numbers[] {
     memory.set(bytesOf(array), offsets[index])
     return viewLike(array, memory.buffer, offsets[index])
   })
-}
-
-/** Only what the call changed, so that others' writes to the rest are kept. */
-function writeBack(to: Numbers, before: Numbers, after: Numbers): void {
-  for (let at = 0; at < after.length; at++) if (!Object.is(before[at], after[at])) to[at] = after[at]
 }
 
 /** The job on copies, and a function that writes its results back and says whether they all fitted. */
@@ -47,7 +40,7 @@ function isolate(job: Job, ownsOut: boolean): [Job, (succeeded: boolean) => bool
     kindCode(job.out) < 0 ? new Float64Array(count) : viewLike(job.out, new ArrayBuffer(job.out.byteLength), 0))
   const finish = (succeeded: boolean): boolean => {
     const intact = originals.filter((before, index) => arrays[index].length >= before.length)
-    originals.forEach((before, index) => writeBack(arrays[index], before, copies[index]))
+    originals.forEach((before, index) => writeChanges(arrays[index], before, copies[index]))
     if (job.out.length < count) return false
     if (succeeded && results !== job.out && count > 0) job.out.set(results)
     return intact.length === originals.length

@@ -1,17 +1,8 @@
 import { classNames, fits, tagOf } from './arrays.ts'
+import * as Code from './codes.ts'
 import type { Failure, Routine, SiteSpec } from './spec.ts'
 
-/** As in `native/context.h`. A code from zero up is the place of an index error. */
-export const Code = {
-  overflow: -1,
-  interrupted: -2,
-  exception: -3,
-  shortArray: -4,
-  noResources: -5,
-  overlap: -6,
-} as const
-
-export function describe(value: unknown): string {
+function describe(value: unknown): string {
   if (value === undefined || value === null) return String(value)
   const name = tagOf(value) ?? (Array.isArray(value) ? 'array' : typeof value)
   return `${/^[aoI]/.test(name) ? 'an' : 'a'} ${name}`
@@ -40,20 +31,15 @@ export function errorFor(
   sites: SiteSpec[],
 ): Error {
   if (code === Code.overflow) return new RangeError(`${name}: recursion is too deep for the stack`)
-  if (code === Code.exception) return new Error(`${name}: linked C++ code threw: ${message}`)
   if (code === Code.shortArray) return new RangeError(`${name}: an array was detached or shrunk during the call`)
   if (code === Code.overlap)
     return new RangeError(
       `${name}: \`out\` overlaps \`${names[index]}\`; it may only be the very same view as an input`,
     )
-  if (code < 0) return new Error(`${name}: ${message || 'no thread could be started'}`)
-  const [place, array, inclusiveLoop] = sites[code]
+  if (code < 0) return new Error(`${name}: ${message}`)
+  const [place, array, hint] = sites[code]
   const problem = Number.isInteger(index)
     ? `is out of range for \`${array}\`, of length ${length}`
     : `of \`${array}\` is not a whole number`
-  const hint =
-    inclusiveLoop && index === length
-      ? `\n  hint: \`for i = 0, i < n in\` includes its bound n; \`for i in 0..len(${array}) { ... }\` stops before it`
-      : ''
-  return new RangeError(`${place}: index ${index} ${problem}${hint}`)
+  return new RangeError(`${place}: index ${index} ${problem}${(index === length && hint) || ''}`)
 }

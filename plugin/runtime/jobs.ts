@@ -1,8 +1,9 @@
 // Checks the arguments of a batch method, and makes a job of them.
 import { fits, isNumbers, overlap, tagOf } from './arrays.ts'
 import type { Numbers } from './arrays.ts'
-import { Code, wrongArgument, wrongType } from './errors.ts'
-import { Trait } from './spec.ts'
+import * as Code from './codes.ts'
+import { wrongArgument, wrongType } from './errors.ts'
+import * as Trait from './traits.ts'
 import type { Failure, Input, Job, Routine } from './spec.ts'
 
 export interface Options {

@@ -2,21 +2,10 @@
 import type { ParameterKind } from '../compiler/syntax/tree.ts'
 import type { Numbers } from './arrays.ts'
 
-export const Trait = {
-  /** It can overflow the stack or index out of range. */
-  fails: 1,
-  /** It prints, writes to an array or calls linked code. */
-  effects: 2,
-  /** It has loops or recursion, so an element can take any time. */
-  unbounded: 4,
-  writes: 8,
-  /** Built with `fastMath`, so its results depend on whether it runs across lanes. */
-  inexact: 16,
-} as const
-
 /** A function, a constant's initialiser or a top-level expression. */
 export type EntrySpec = [name: string, traits: number, ...parameters: [name: string, kind: ParameterKind][]]
-export type SiteSpec = [place: string, array: string, inclusiveLoop?: 1]
+/** The hint is for an index just past the end. */
+export type SiteSpec = [place: string, array: string, hint?: string]
 
 export interface ModuleSpec {
   /** Functions, then constants, then top-level expressions. */

@@ -2,7 +2,7 @@
 import { findOverlap } from './jobs.ts'
 import { makeModule, routinesOf } from './module.ts'
 import type { Module } from './module.ts'
-import { Trait } from './spec.ts'
+import * as Trait from './traits.ts'
 import type { ModuleSpec } from './spec.ts'
 import { runOn } from './wasm/batch.ts'
 import { contextFor, instantiate } from './wasm/machine.ts'

@@ -12,6 +12,7 @@ process.chdir(fileURLToPath(new URL('../..', import.meta.url)))
 const hosts = ['vite', 'rollup', 'rolldown', 'webpack', 'rspack', 'esbuild', 'gulp']
 const wasmExtras = {
   print: 'plugin/runtime/wasm/print.ts',
+  math: 'plugin/runtime/wasm/math.ts',
   erf: '@stdlib/math-base-special-erf',
   erfc: '@stdlib/math-base-special-erfc',
   tgamma: '@stdlib/math-base-special-gamma',
@@ -41,7 +42,12 @@ async function bundle(input, output, define = {}) {
 }
 
 /** @type {import('rolldown').OutputOptions} */
-const inline = { format: 'iife', name: 'kal', exports: 'named' }
+const inline = { format: 'iife', name: 'kal', exports: 'named', esModule: false, generatedCode: { symbols: false } }
+
+// A user's minifier cannot know that these never leave the runtime, and every byte of it goes to browsers.
+const ownProperties =
+  /^(routine|inputs|count|traits|kinds|names|index|running|first|layout|column(s|At)|write(s|Back)|failedAt|failure|finish|offsets|prepare|compute|progress|cancel|part|timer|worker|job)$/
+const shortened = { compress: false, mangle: false, codegen: false, mangleProps: { include: ownProperties } }
 
 /** Each file of the runtime comes as a module, for bundlers, and as a script to put inside a standalone module. */
 async function buildRuntime() {
@@ -49,11 +55,14 @@ async function buildRuntime() {
   const WORKER_SCRIPT = JSON.stringify(await bundle('plugin/runtime/wasm/worker.ts', { ...inline, minify: true }))
   for (const name of ['native', 'wasm']) {
     const input = `plugin/runtime/${name}.ts`
-    writeFileSync(`dist/runtime/${name}.js`, await bundle(input, { format: 'es' }, { WORKER_SCRIPT }))
+    writeFileSync(
+      `dist/runtime/${name}.js`,
+      await bundle(input, { format: 'es', minify: name === 'wasm' && shortened }, { WORKER_SCRIPT }),
+    )
     writeFileSync(`dist/runtime/${name}.inline.js`, await bundle(input, inline, { WORKER_SCRIPT }))
   }
   for (const [name, input] of Object.entries(wasmExtras)) {
-    const isMath = name !== 'print'
+    const isMath = input.startsWith('@stdlib/')
     const script = await bundle(input, { ...inline, minify: true })
     const imports = `(() => {${script};return ${isMath ? `{${name}:kal.default}` : 'kal.default'}})()`
     const notice = isMath ? `${mathNotice}\n` : ''

@@ -15,6 +15,7 @@ import { linkerInto } from './linked.ts'
 import { describeLlvm, layoutOf, lower, optimiserCommand } from './llvm.ts'
 import type { Lowering, Target } from './llvm.ts'
 import type { Build } from './module-cache.ts'
+import { moduleOf, wasmTarget } from './wasm.ts'
 
 export interface BuildSettings {
   output: 'native' | 'wasm'
@@ -24,11 +25,6 @@ export interface BuildSettings {
   debug: boolean
   script: boolean
   development: boolean
-}
-
-export const wasmTarget: Target = {
-  triple: 'wasm32-unknown-unknown',
-  features: '+simd128,+bulk-memory,+nontrapping-fptoint,+sign-ext',
 }
 
 export async function targetFor(output: 'native' | 'wasm', level: Level): Promise<Target> {
@@ -53,7 +49,7 @@ export function buildModule(disk: Disk, cache: Cache, settings: BuildSettings): 
     const analysis = await analyse(disk, script ? 'script' : 'module', output === 'wasm' ? refuseLinking : linkNatively)
     const described = { outline: outlineOf(analysis.program, settings.fastMath), warnings: analysis.warnings }
     const compiling = compileUnits(analysis, cache, settings)
-    if (output === 'wasm') return { ...described, bytes: (await compiling)[0], extension: '.wasm' }
+    if (output === 'wasm') return { ...described, bytes: moduleOf((await compiling)[0]), extension: '.wasm' }
     const [objects, shim] = await Promise.all([compiling, shimLibraries(cache)])
     return { ...described, bytes: await linkAddon(folder, { ...settings, objects, linked, shim }), extension: '.node' }
   })

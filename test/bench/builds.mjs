@@ -159,7 +159,7 @@ export async function main() {
   const withClang = await timed(() =>
     execFileSync(clang, ['-O3', '-c', save('thousand.c', inC), '-o', join(root, 'thousand.o')]),
   )
-  const tenfold = await watchKal('build', save('tenfold.kal', functions(+process.env.TEN || 10_000, 2)[0]), '-o', 'out')
+  const tenfold = await watchKal('build', save('tenfold.kal', functions(10_000, 2)[0]), '-o', 'out')
   rows.push([
     'Cold production build of 1,000 functions',
     time(cold.ms),

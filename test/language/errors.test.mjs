@@ -79,7 +79,7 @@ test('what a user reads, with several errors from one file', async () => {
 
 error[unknown_function]: there is no function named \`avrage\`
   src/math.kal:4:14
-4 | def mid(a b) avrage(a, b);
+4 | def mid(a b) avrage(a, broken(b));
   |              ^^^^^^
   hint: did you mean \`average\`?`,
   )
@@ -100,7 +100,7 @@ test('C cannot be imported into WebAssembly', async () => {
 })
 
 test('the manual lists every code', () => {
-  const listed = [...readFileSync(join(repository, 'docs/errors.md'), 'utf8').matchAll(/^\| `(\w+)`/gm)].map(
+  const listed = [...readFileSync(join(repository, 'docs/errors.md'), 'utf8').matchAll(/^\| `([a-z]\w+)`/gm)].map(
     (match) => match[1],
   )
   expect(listed.toSorted()).toEqual(Object.keys({ ...errors, ...warnings, ...failures }).toSorted())

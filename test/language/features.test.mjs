@@ -76,8 +76,8 @@ describe.each(['native', 'wasm'])('as %s', (output) => {
       module.root(-Infinity),
       module.root(-0),
       module.of_pow(-1, Infinity),
-      module.of_tgamma(-1),
-      module.of_lgamma(0),
+      module.of_tgamma(-1, 0),
+      module.of_lgamma(0, 0),
     ]).toEqual([Infinity, 0, 1, NaN, Infinity])
     // The first two words of the published answer for a zero key and counter.
     expect([module.r(0, 0), random(0, 0)]).toEqual(Array(2).fill(Number(0xe169c58d6627e8d5n >> 12n) / 2 ** 52))

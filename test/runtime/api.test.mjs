@@ -121,6 +121,8 @@ describe.each(['native', 'wasm'])('as %s', (output) => {
     buffer.resize(16)
     expect(m.same.map(tracking)).toHaveLength(2)
     expect(() => m.at(0, fixed)).toThrow(RangeError)
+    // WebAssembly has only its own memory to read.
+    if (output === 'wasm') return
     const lying = Object.defineProperty(counting(2), 'length', { value: 1e6 })
     expect(() => m.same.map(lying)).toThrow(RangeError)
     expect(() => m.at(5, lying)).toThrow('of length 2')

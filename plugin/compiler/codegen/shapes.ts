@@ -49,11 +49,13 @@ export function widthFor(body: Block, machine: Machine): number {
   const steps = stepsIn(body)
   // Few x86 CPUs lack AVX2, so their code is kept small.
   const isFallback = machine.level === 'baseline' && machine.triple.startsWith('x86')
+  // Engines add work to every pass of a loop, which more lanes share.
+  const isWasm = machine.triple.startsWith('wasm')
   if (steps.length > longBody) return one
   const isInnermost = ({ kind, blocks }: Step): boolean =>
     kind === 'loop' && !blocks.some((block) => stepsIn(block).some((step) => step.kind === 'loop'))
   const gains = (step: Step): boolean =>
-    step.kind === 'external' || step.kind === 'call' || (isInnermost(step) && waitsOnItself(step))
+    step.kind === 'external' || step.kind === 'call' || (isInnermost(step) && (isWasm || waitsOnItself(step)))
   if (isFallback) return steps.some(({ kind }) => kind === 'loop') ? two : one
   return steps.some(gains) ? four : two
 }

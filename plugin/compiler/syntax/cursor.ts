@@ -16,7 +16,7 @@ export class Cursor {
   token: Token
   previous: Token
   readonly report: Report
-  #braces = 0
+  #brackets = 0
 
   constructor(source: Source, report: Report) {
     this.token = this.previous = tokenAt(source, 0)
@@ -29,8 +29,8 @@ export class Cursor {
 
   next(): Token {
     this.previous = this.token
-    if (this.token.text === '{') this.#braces++
-    else if (this.token.text === '}' && this.#braces > 0) this.#braces--
+    if (this.is('{') || this.is('(')) this.#brackets++
+    else if ((this.is('}') || this.is(')')) && this.#brackets > 0) this.#brackets--
     this.token = this.peek()
     return this.previous
   }
@@ -98,8 +98,8 @@ export class Cursor {
   /** After an error, moves on to where the next top-level item probably starts. */
   recover(): void {
     while (!this.atEnd && !itemKeywords.has(this.token.text)) {
-      if (this.next().text === ';' && this.#braces === 0 && !this.is('else')) break
+      if (this.next().text === ';' && this.#brackets === 0 && !this.is('else')) break
     }
-    this.#braces = 0
+    this.#brackets = 0
   }
 }

@@ -1,4 +1,5 @@
 // One instance of a module's WebAssembly. Workers have their own copy of this file, so it is kept small.
+import * as Code from '../codes.ts'
 import type { Failure } from '../spec.ts'
 
 export type Imports = Record<string, (...args: number[]) => number | void>
@@ -24,10 +25,6 @@ export function instantiate(compiled: WebAssembly.Module, context: number, extra
   const memory = new WebAssembly.Memory({ initial: Math.ceil(context / page) + 1 })
   const stackPointer = new WebAssembly.Global({ value: 'i32', mutable: true }, context)
   const env: WebAssembly.ModuleImports = {
-    // C's functions, where `Math` has none or gives it another meaning.
-    fmod: (x: number, y: number) => x % y,
-    exp2: (x: number) => 2 ** x,
-    pow: (x: number, y: number) => (x === 1 || (x === -1 && Math.abs(y) === Infinity) ? 1 : x ** y),
     ...extras,
     __linear_memory: memory,
     __stack_pointer: stackPointer,
@@ -45,8 +42,8 @@ export function instantiate(compiled: WebAssembly.Module, context: number, extra
     } catch (thrown) {
       stackPointer.value = context
       if (Array.isArray(thrown)) return thrown as Failure
-      // Engines throw these when their own stack is full, and -1 is the code for that.
-      if (/RangeError|InternalError/.test((thrown as Error).name)) return [-1]
+      // Engines throw these when their own stack is full.
+      if (/RangeError|InternalError/.test((thrown as Error).name)) return [Code.overflow]
       throw thrown
     }
   }

@@ -1,8 +1,8 @@
 // Async calls in workers. Parts of a job are copied to them, so no cross-origin isolation is needed.
 import { bytesOf } from '../arrays.ts'
-import { Code } from '../errors.ts'
+import * as Code from '../codes.ts'
 import { stage } from '../jobs.ts'
-import { Trait } from '../spec.ts'
+import * as Trait from '../traits.ts'
 import type { Engine, Failure, Job } from '../spec.ts'
 import { layoutFor } from './batch.ts'
 import type { Layout } from './batch.ts'
@@ -76,7 +76,7 @@ export function makeWorkers(script: string, setUp: SetUp, threads: number): Engi
     hand.first = undefined
     running.job.out.set(results, first)
     running.done += results.length
-    if (memory) running.layout.writeBack(new Uint8Array(memory))
+    if (memory) running.layout.writeBack(memory, running.layout.start)
     hand.worker.unref?.()
     hand.timer = setTimeout(dismiss, idleMilliseconds, hand)
     hand.timer.unref?.()
