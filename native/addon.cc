@@ -1,6 +1,7 @@
 #include "addon.h"
 
 #include <alloca.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -110,6 +111,17 @@ napi_value runJob(napi_env env, napi_callback_info info) {
   return job.failedAt.load(std::memory_order_relaxed) == kNoElement ? nullptr : failureValue(env, job.failure);
 }
 
+// willFill(buffer): taking fresh memory a small page at a time costs more than most batches do.
+napi_value willFill(napi_env env, napi_callback_info info) {
+  constexpr uintptr_t kHugePage = 2 << 20;
+  void* data;
+  size_t bytes;
+  if (napi_get_arraybuffer_info(env, Arguments<Load, 1>(env, info).values[0], &data, &bytes) != napi_ok) return nullptr;
+  const uintptr_t start = reinterpret_cast<uintptr_t>(data), first = (start + kHugePage - 1) & -kHugePage;
+  if (first < start + bytes) madvise(reinterpret_cast<void*>(first), (start + bytes - first) & -kHugePage, MADV_HUGEPAGE);
+  return nullptr;
+}
+
 void unload(void* data) {
   auto* load = static_cast<Load*>(data);
   std::for_each(load->bound, load->bound + load->boundCount, std::free);
@@ -137,6 +149,7 @@ napi_value open(napi_env env, napi_callback_info info) {
   };
   add("bind", bind);
   add("run", runJob);
+  add("willFill", willFill);
   add("start", startJob);
   add("cancel", cancelJob);
   add("progress", jobProgress);

@@ -6,7 +6,20 @@ import { compile } from '../compile.ts'
 import { CompileError } from '../compiler/diagnostics/diagnostic.ts'
 import { render } from '../compiler/diagnostics/render.ts'
 import type { Options } from '../options.ts'
+import { makeSafeToOverwrite } from './overwriting.ts'
 import { pluginName, Project } from './project.ts'
+
+/** `gulp.dest` sets a file's path just before it writes there, which is the only word that we get of it. */
+function guarded(addon: Vinyl): Vinyl {
+  const inherited = Object.getPrototypeOf(addon) as Vinyl
+  return Object.defineProperty(addon, 'path', {
+    get: () => Reflect.get(inherited, 'path', addon),
+    set(path: string) {
+      Reflect.set(inherited, 'path', path, addon)
+      makeSafeToOverwrite(path)
+    },
+  })
+}
 
 async function convert(project: Project, file: Vinyl): Promise<Vinyl[]> {
   if (!file.contents || !project.includes(file.path, file.cwd)) return [file]
@@ -19,7 +32,7 @@ async function convert(project: Project, file: Vinyl): Promise<Vinyl[]> {
   return [
     sibling(`${file.stem}.js`, compiled.code),
     ...(project.options.dts === false ? [] : [sibling(`${file.stem}.d.ts`, compiled.declarations)]),
-    ...(compiled.addon ? [sibling(compiled.addon.fileName, compiled.addon.bytes)] : []),
+    ...(compiled.addon ? [guarded(sibling(compiled.addon.fileName, compiled.addon.bytes))] : []),
   ]
 }
 

@@ -1,10 +1,11 @@
 // Rollup and Rolldown, and the part of Vite that is like them.
-import { readFileSync, rmSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { basename, dirname, resolve } from 'node:path'
 import type { Plugin, PluginContext } from 'rolldown'
 import { CompileError, failure } from '../compiler/diagnostics/diagnostic.ts'
 import { packageFile } from '../package.ts'
 import { locatorCall, locatorsFor } from './locators.ts'
+import { makeSafeToOverwrite } from './overwriting.ts'
 import { kalRequest } from './project.ts'
 import type { Host, Project } from './project.ts'
 
@@ -12,7 +13,7 @@ export type Setting = Pick<Host, 'root' | 'isBrowser' | 'development'> & Partial
 
 /** The import is relative, and its module virtual, so that no rule for externals takes it for a package. */
 const runtimeRequest = /^\.\/kaleidoscope-runtime\/\w+\.js$/
-const runtimeModule = new RegExp('^\0kaleidoscope-runtime/')
+const runtimeModule = /^.kaleidoscope-runtime\/\w+\.js$/
 const listingRequest = /\.kal\?(?:ir|asm)$/
 
 export const isBrowserFormat = (format: string | undefined): boolean =>
@@ -22,7 +23,8 @@ export function rollupHooks(
   project: Project,
   settingFor?: (context: PluginContext, id: string) => Setting,
 ): Omit<Plugin, 'name'> {
-  const addons = new Map<string, Uint8Array>()
+  /** The latest addon of each module. */
+  const addons = new Map<string, { fileName: string; bytes: Uint8Array }>()
   const own: Setting = { root: process.cwd(), isBrowser: false }
   return {
     options(options) {
@@ -58,7 +60,7 @@ export function rollupHooks(
             const runtime = (path: string): string => `./kaleidoscope-runtime/${basename(path)}`
             // A dev server emits no files, and runs modules on this machine.
             if (!addon || setting.development) return { runtime, addon: JSON.stringify(addon?.path) }
-            addons.set(addon.fileName, addon.bytes)
+            addons.set(id, addon)
             return { runtime, addon: locatorCall(addon.fileName) }
           },
         }
@@ -96,11 +98,10 @@ export function rollupHooks(
       // After Vite has dropped a server build's assets.
       order: 'post',
       handler({ dir, file: outFile }, bundle, isWrite) {
-        for (const [fileName, source] of addons) {
+        for (const { fileName, bytes: source } of addons.values()) {
           const isUsed = Object.values(bundle).some((file) => file.type === 'chunk' && file.code.includes(fileName))
           if (!isUsed || bundle[fileName]) continue
-          // Writing over an addon, even with the same bytes, crashes a process that has it loaded.
-          if (isWrite) rmSync(resolve(own.root, dir ?? dirname(outFile ?? ''), fileName), { force: true })
+          if (isWrite) makeSafeToOverwrite(resolve(own.root, dir ?? dirname(outFile ?? ''), fileName))
           this.emitFile({ type: 'asset', fileName, source })
         }
       },

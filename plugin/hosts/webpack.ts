@@ -36,7 +36,8 @@ export function webpackHooks(project: Project): Omit<UnpluginOptions, 'name'> {
       filter: { id: kalRequest },
       async handler() {
         // Files emitted through the loader survive the bundler's cache.
-        const { compiler, loaderContext: loader } = this.getNativeBuildContext?.() as unknown as {
+        const context: unknown = this.getNativeBuildContext?.()
+        const { compiler, loaderContext: loader } = context as {
           compiler: Compiler
           loaderContext: LoaderContext<unknown>
         }

@@ -10,18 +10,17 @@ import type { Engine, Failure, Job } from './spec.ts'
 
 const progressMilliseconds = 50
 
-function copyAll(arrays: Numbers[]): Numbers[] {
-  const { offsets, end } = layOut(arrays, 0)
-  const memory = new Uint8Array(end)
-  return arrays.map((array, index) => {
-    memory.set(bytesOf(array), offsets[index])
-    return viewLike(array, memory.buffer, offsets[index])
-  })
-}
-
 /** The job on copies, and a function that writes its results back and says whether they all fitted. */
-function isolate(job: Job, ownsOut: boolean): [Job, (succeeded: boolean) => boolean] {
+function isolate(job: Job, { allocate }: Engine, ownsOut: boolean): [Job, (succeeded: boolean) => boolean] {
   const { routine, count } = job
+  const copyAll = (arrays: Numbers[]): Numbers[] => {
+    const { offsets, end } = layOut(arrays, 0)
+    const memory = allocate(end)
+    return arrays.map((array, index) => {
+      new Uint8Array(memory).set(bytesOf(array), offsets[index])
+      return viewLike(array, memory, offsets[index])
+    })
+  }
   const inputs = job.inputs.slice(0, routine.kinds.length)
   const places = [...inputs.keys()].filter((at) => routine.kinds[at] !== 'number' && !isShared(inputs[at] as Numbers))
   const arrays = places.map((at) => inputs[at] as Numbers)
@@ -37,7 +36,7 @@ function isolate(job: Job, ownsOut: boolean): [Job, (succeeded: boolean) => bool
     if (inputs[at] !== input && kindCode(inputs[at]) === Math.max(kindCode(job.out), 0)) out ??= inputs[at] as Numbers
   })
   const results = (out ??=
-    kindCode(job.out) < 0 ? new Float64Array(count) : viewLike(job.out, new ArrayBuffer(job.out.byteLength), 0))
+    kindCode(job.out) < 0 ? new Float64Array(count) : viewLike(job.out, allocate(job.out.byteLength), 0))
   const finish = (succeeded: boolean): boolean => {
     const intact = originals.filter((before, index) => arrays[index].length >= before.length)
     originals.forEach((before, index) => writeChanges(arrays[index], before, copies[index]))
@@ -60,7 +59,7 @@ export async function runAsync(
     throw wrongType(caller, '`onProgress`', 'a function', onProgress)
   const overlapping = findOverlap(job)
   if (overlapping) throw errorFor(overlapping)
-  const [isolated, finish] = isolate(job, out === undefined)
+  const [isolated, finish] = isolate(job, engine, out === undefined)
   signal?.throwIfAborted()
   let thrown: [unknown] | undefined
   const failure = await new Promise<Failure | undefined>((resolve) => {

@@ -4,7 +4,7 @@ import type { Numbers } from './arrays.ts'
 import * as Code from './codes.ts'
 import { wrongArgument, wrongType } from './errors.ts'
 import * as Trait from './traits.ts'
-import type { Failure, Input, Job, Routine } from './spec.ts'
+import type { Engine, Failure, Input, Job, Routine } from './spec.ts'
 
 export interface Options {
   out?: unknown
@@ -39,7 +39,7 @@ export function makeJob(
   routine: Routine,
   args: unknown[],
   options: Options,
-  cores: number,
+  { threads: cores, allocate }: Engine,
   sums: boolean,
 ): Job {
   const { out: given, threads = cores } = options
@@ -80,7 +80,7 @@ export function makeJob(
     out = callsOut ? new Float64Array(mostRuns) : totals
     if (count > fewElements) run = 16 * Math.ceil(count / (16 * mostRuns))
   } else {
-    out = given === undefined ? new Float64Array(count) : checkOut(caller, given, count)
+    out = given === undefined ? new Float64Array(allocate(8 * count)) : checkOut(caller, given, count)
   }
   return { routine, inputs, count, out, run, threads: routine.traits & Trait.effects ? 1 : Math.min(threads, cores) }
 }

@@ -41,15 +41,13 @@ export function makeModule({ sites }: ModuleSpec, routines: Routine[], engine: E
       const routine = routines[index]
       const [map, sum, mapAsync, async] = ['map', 'sum', 'mapAsync', 'async'].map((name) => `${routine.name}.${name}`)
       const toError = (failure: Failure): Error => errorFor(failure, routine, sites)
-      const { threads } = engine
       return Object.assign(Object.defineProperty(plain, 'name', { value: routine.name }), {
-        map: (...args: unknown[]) =>
-          run(makeJob(map, routine, args, optionsOf(map, routine, args), threads, false)).out,
+        map: (...args: unknown[]) => run(makeJob(map, routine, args, optionsOf(map, routine, args), engine, false)).out,
         sum: (...args: unknown[]) =>
-          total(run(makeJob(sum, routine, args, optionsOf(sum, routine, args), threads, true))),
+          total(run(makeJob(sum, routine, args, optionsOf(sum, routine, args), engine, true))),
         async mapAsync(...args: unknown[]) {
           const options = { ...optionsOf(mapAsync, routine, args) }
-          return runAsync(mapAsync, engine, makeJob(mapAsync, routine, args, options, threads, false), options, toError)
+          return runAsync(mapAsync, engine, makeJob(mapAsync, routine, args, options, engine, false), options, toError)
         },
         async async(...args: unknown[]) {
           const { signal } = optionsOf(async, routine, args)

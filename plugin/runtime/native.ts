@@ -16,6 +16,7 @@ interface Addon {
 interface Shim {
   bind(index: number, traits: number, parameters: number): Call
   run: Call
+  willFill(buffer: ArrayBuffer): void
   start(done: (failure?: Failure) => void, ...arrays: Numbers[]): object | Failure
   cancel(handle: object): void
   progress(handle: object): number
@@ -31,6 +32,7 @@ const firstColumn = 5
 const [numberKind, countingKind] = [9, 10]
 /** What the shim cannot read, such as a plain array, goes to it in windows of about this many elements. */
 const windowLength = 1 << 16
+const worthHugePages = 4 << 20
 
 function openAddon(location: string | URL, builtFor: string): Addon {
   const path =
@@ -109,6 +111,11 @@ function makeEngine(shim: Shim, slots: Float64Array, threads: number): Engine {
 
   return {
     threads,
+    allocate(bytes) {
+      const buffer = new ArrayBuffer(bytes)
+      if (bytes >= worthHugePages) shim.willFill(buffer)
+      return buffer
+    },
     run(job) {
       const arrays = describe(job)
       if (!arrays) return findOverlap(job) ?? runInWindows(job)

@@ -52,6 +52,8 @@ export interface Task {
 /** Runs compiled code. Engines report failures; they check no arguments. */
 export interface Engine {
   threads: number
+  /** Zeroed memory that is about to be filled. */
+  allocate(bytes: number): ArrayBuffer
   run(job: Job): Failure | undefined
   /** The job's arrays are typed, and its own. `done` is called once, and never before `start` returns. */
   start(job: Job, done: (failure?: Failure) => void): Task

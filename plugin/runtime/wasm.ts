@@ -43,6 +43,7 @@ export function load(base64: string, spec: ModuleSpec, ...extras: Extra[]): Wasm
   )
   const module = makeModule(spec, routines, {
     threads,
+    allocate: (size) => new ArrayBuffer(size),
     run: (job) => findOverlap(job) ?? runOn(machine, context, job),
     start,
   })

@@ -46,13 +46,15 @@ const inline = { format: 'iife', name: 'kal', exports: 'named', esModule: false,
 
 // A user's minifier cannot know that these never leave the runtime, and every byte of it goes to browsers.
 const ownProperties =
-  /^(routine|inputs|count|traits|kinds|names|index|running|first|layout|column(s|At)|write(s|Back)|failedAt|failure|finish|offsets|prepare|compute|progress|cancel|part|timer|worker|job)$/
+  /^(routine|inputs|count|traits|kinds|names|index|running|first|layout|column(s|At)|write(s|Back)|failedAt|failure|finish|offsets|prepare|compute|progress|cancel|part|timer|worker|job|allocate|start|end|run)$/
 const shortened = { compress: false, mangle: false, codegen: false, mangleProps: { include: ownProperties } }
 
 /** Each file of the runtime comes as a module, for bundlers, and as a script to put inside a standalone module. */
 async function buildRuntime() {
   mkdirSync('dist/runtime', { recursive: true })
-  const WORKER_SCRIPT = JSON.stringify(await bundle('plugin/runtime/wasm/worker.ts', { ...inline, minify: true }))
+  const WORKER_SCRIPT = JSON.stringify(
+    await bundle('plugin/runtime/wasm/worker.ts', { ...inline, minify: { mangleProps: shortened.mangleProps } }),
+  )
   for (const name of ['native', 'wasm']) {
     const input = `plugin/runtime/${name}.ts`
     writeFileSync(

@@ -86,15 +86,18 @@ async function watchKal(...args) {
   return { ms, ...peak }
 }
 
-async function editToResult(name, textFor, expectedFor, edits) {
-  const path = save(name, textFor(0))
-  const server = await createServer({
+const devServer = () =>
+  createServer({
     root,
     configFile: false,
     logLevel: 'error',
     plugins: [inVite({ cacheDir, dts: false })],
     server: { middlewareMode: true, ws: false },
   })
+
+async function editToResult(name, textFor, expectedFor, edits) {
+  const path = save(name, textFor(0))
+  const server = await devServer()
   const { runner } = server.environments.ssr
   await runner.import(path)
   const times = []
@@ -112,12 +115,34 @@ async function editToResult(name, textFor, expectedFor, edits) {
   return median(times)
 }
 
+/** What a process holds after each 250 edits, all of which it compiles, loads and runs. */
+async function memoryOverEdits() {
+  const path = save('edits.kal', '')
+  const server = await devServer()
+  const samples = []
+  for (const edit of range(1001)) {
+    save('edits.kal', `def edited(x y) x * ${edit} + y`)
+    server.environments.ssr.moduleGraph.onFileChange(path)
+    if ((await server.ssrLoadModule(path)).edited(1, 0) !== edit) throw new Error('an edit was missed')
+    if (edit % 250 > 0) continue
+    globalThis.gc()
+    samples.push([
+      edit,
+      ...[[process.pid], descendants(process.pid)].map((pids) =>
+        pids.reduce((total, pid) => total + residentMegabytes(pid), 0).toFixed(0),
+      ),
+    ])
+  }
+  await server.close()
+  table('A dev server over 1,000 edits', ['Edits', 'Its resident MB', "Its tools'"], samples)
+}
+
 export async function main() {
   mkdirSync(root)
   const rows = []
   const average = save('average.kal', 'def average(x y) (x + y) * 0.5;')
   const { addon } = await compile(average, { cacheDir })
-  target('The addon for `average`, in KB', addon.bytes.length / 1024, 100, true)
+  target('The addon for `average`, in KB', addon.bytes.length / 1000, 100, true)
   const entry = save('browser.js', "import { average } from './average.kal'; console.log(average(3, 4))")
   const bundled = await build({
     root,
@@ -126,7 +151,7 @@ export async function main() {
     plugins: [inVite({ cacheDir, dts: false })],
     build: { write: false, rolldownOptions: { input: entry } },
   })
-  target('A browser bundle with `average`, in gzipped KB', gzipSync(bundled.output[0].code).length / 1024, 6, true)
+  target('A browser bundle with `average`, in gzipped KB', gzipSync(bundled.output[0].code).length / 1000, 6, true)
 
   const edited = (k) => `def edited(x y) (x + y) * ${k};\n`
   const small = await editToResult('small.kal', edited, (k) => 7 * k, 15)
@@ -211,5 +236,6 @@ export async function main() {
     target(`\`kal ${name}\`, in multiples of \`node -e 0\``, starts[name] / starts.node, 2, true)
   }
   table('Builds', ['Work', 'Time', 'Beside it'], rows)
+  await memoryOverEdits()
   rmSync(root, { recursive: true })
 }

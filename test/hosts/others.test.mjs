@@ -9,7 +9,18 @@ import { expect, onTestFinished, test } from 'vitest'
 import inGulp from '../../dist/gulp.js'
 import inRollup from '../../dist/rollup.js'
 import inVite from '../../dist/vite.js'
-import { exec, folder, kal, node, output, project, repository, write } from '../support/project.mjs'
+import {
+  exec,
+  folder,
+  kal,
+  node,
+  output,
+  project,
+  repository,
+  waitingMain,
+  whileRunning,
+  write,
+} from '../support/project.mjs'
 
 const average = '# The mean.\ndef average(x y) (x + y) * 0.5;'
 const bin = (path) => join(repository, 'node_modules', path)
@@ -94,17 +105,18 @@ test('a CommonJS gulpfile', async () => {
     {
       'gulpfile.cjs': gulpfile,
       'src/deep/math.kal': average,
-      'src/main.js': "import { average } from './deep/math.js'; console.log(average(3, 4))",
+      'src/main.js': waitingMain.replace('./math.kal', './deep/math.js'),
     },
     ['gulp'],
   )
-  await output(node([bin('gulp/bin/gulp.js')], { cwd: root }))
+  const gulp = () => output(node([bin('gulp/bin/gulp.js')], { cwd: root }))
+  await gulp()
   expect(
     readdirSync(join(root, 'out/deep'))
       .map((name) => name.replace(/\.\w{12}\./, '.'))
       .toSorted(),
   ).toEqual(['math.d.ts', 'math.js', 'math.node'])
-  expect(await output(node(['out/main.js'], { cwd: root }))).toBe('3.5\n')
+  expect(await whileRunning(join(root, 'out/main.js'), gulp)).toBe('3.5\n3.5\n')
 })
 
 test('Gulp takes contents from the stream, and fails with a PluginError', async () => {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { nodeFileTrace } from '@vercel/nft'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import { bundlers } from '../support/bundlers.mjs'
-import { folder, node, output, project, repository, write } from '../support/project.mjs'
+import { folder, node, output, project, repository, waitingMain, whileRunning, write } from '../support/project.mjs'
 
 const patient = { timeout: 30_000, interval: 100 }
 const app = {
@@ -63,6 +63,12 @@ describe.each(Object.keys(bundlers))('%s', (name) => {
     const scripts = filesIn(moved).flatMap((file) => (file.endsWith('js') ? join(moved, file) : []))
     if (traced)
       expect([...(await nodeFileTrace(scripts, { base: moved })).fileList]).toEqual(expect.arrayContaining(addons))
+  })
+
+  test('building again does not disturb a process that runs the last build', async () => {
+    const root = project({ ...small, 'main.js': waitingMain }, tools)
+    await build(root)
+    expect(await whileRunning(join(root, 'out/main.mjs'), () => build(root))).toBe('3.5\n3.5\n')
   })
 
   test('errors have their code, place, frame and hint', async () => {

@@ -58,6 +58,7 @@ const nested = ([open, close], depth, name = 'f') => `def ${name}(x) ${open.repe
 test.each([
   ...nests.map((nest) => ['nesting_too_deep', nested(nest, 100_000)]),
   ['too_many_parameters', `def f(${list(256, (at) => `p${at}`)}) 0`],
+  ['file_too_large', '1;'.repeat(2 ** 20)],
   ['file_too_large', '1;'.repeat(3 * 2 ** 20)],
   ['file_too_large', '1;'.repeat(6 * 2 ** 20)],
 ])('past a limit: %s (case %#)', async (code, source) => {

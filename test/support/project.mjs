@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -95,4 +96,17 @@ export function script(path, code, { flags = [], ...options } = {}) {
   const name = `script${loads++}.mjs`
   write(dirname(path), { [name]: code })
   return node([...flags, name], { cwd: dirname(path), ...options })
+}
+
+/** Calls `average` when it starts, and again when its input ends. */
+export const waitingMain = `import { average } from './math.kal'
+  console.log(average(3, 4))
+  process.stdin.resume().on('end', () => console.log(average.sum([3], 4)))`
+
+/** What such a program prints, when something happens between its two calls. */
+export async function whileRunning(path, meanwhile) {
+  const { child, ended } = start(process.execPath, [path], { input: null })
+  await Promise.race([once(child.stdout, 'data'), ended])
+  await meanwhile().finally(() => child.stdin.end())
+  return output(ended)
 }

@@ -13,7 +13,7 @@ const folds: Partial<Record<Op, (a: number, b: number) => number | boolean>> = {
   trunc: Math.trunc,
   ceil: Math.ceil,
   oeq: (a, b) => a === b,
-  one: (a, b) => a < b || a > b,
+  one: (a, b) => a !== b && !Number.isNaN(a) && !Number.isNaN(b),
   olt: (a, b) => a < b,
   not: (a) => !a,
   number: (a) => a,

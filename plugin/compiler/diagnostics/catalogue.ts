@@ -9,7 +9,7 @@ const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' :
 /** Faults in a program's text. The keys are the stable codes listed in `docs/errors.md`. */
 export const errors = {
   file_too_large: (): Wording => [
-    `this file is larger than ${limits.fileBytes / 2 ** 20} MB`,
+    `a file can have at most ${limits.fileBytes / 2 ** 20} MB, and ${limits.items} definitions and expressions`,
     'split it into files that import each other',
   ],
   utf16_source: (): Wording => ['this file is saved as UTF-16', 'save it as UTF-8'],

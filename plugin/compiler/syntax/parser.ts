@@ -22,6 +22,10 @@ export function parse(source: Source, report: Report, importer: Importer): File 
     const cursor = new Cursor(source, report)
     const operators = new Operators(cursor)
     while (!cursor.atEnd) {
+      if (file.items.length > limits.items) {
+        report.error(cursor.token, 'file_too_large')
+        report.throwErrors()
+      }
       try {
         if (!cursor.accept(';')) parseItem(cursor, operators, file, importer)
       } catch (error) {
