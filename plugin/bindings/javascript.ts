@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { packageFile } from '../package.ts'
+import { generatedMark } from './comments.ts'
 import type { Outline } from './outline.ts'
 
 /** Where a module finds its parts. By default the runtime is inside it, and the addon beside it. */
@@ -61,6 +62,7 @@ export function javascriptFor(
     ...constants.map(({ name, entry }) => `v${entry} as ${name}`),
   ]
   return [
+    generatedMark,
     ...(placement.preamble ? [placement.preamble] : []),
     include(isNative ? 'native' : 'wasm', 'runtime'),
     ...extras.map((name) => include(name, name)),

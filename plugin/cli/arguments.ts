@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { basename, extname } from 'node:path'
 import { parseArgs } from 'node:util'
 import type { ParseArgsConfig } from 'node:util'
 import type { CodeOptions } from '../options.ts'
@@ -47,3 +48,5 @@ export interface Input {
 /** `-` is standard input. */
 export const inputFor = (name: string): Input =>
   name === '-' ? { file: 'stdin.kal', source: readFileSync(0) } : { file: name }
+
+export const stemOf = ({ file }: Input): string => basename(file, extname(file))

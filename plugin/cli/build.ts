@@ -1,15 +1,15 @@
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
-import { extname, join, parse as parsePath, resolve } from 'node:path'
-import { compile } from '../compile.ts'
+import { statSync } from 'node:fs'
+import { extname, join, resolve } from 'node:path'
 import { linkedExtensions } from '../compiler/analysis/load.ts'
 import { didYouMean } from '../compiler/diagnostics/suggest.ts'
 import { inScratchFolder } from '../toolchain/cache.ts'
 import { resolveTarget } from '../toolchain/targets.ts'
-import { codeFlags, codeOptions, inputFor, parse } from './arguments.ts'
-import type { Code, Input } from './arguments.ts'
+import { codeFlags, codeOptions, inputFor, parse, stemOf } from './arguments.ts'
+import type { Input } from './arguments.ts'
+import { buildModules } from './build-modules.ts'
 import { buildObject, Driver, isKal } from './driver.ts'
 import { buildExecutable } from './executable.ts'
-import { writeOutputs } from './outputs.ts'
+import { refuseToReplaceHandWritten, writeOutputs } from './outputs.ts'
 import type { Output } from './outputs.ts'
 import { printDiagnostics, UsageError, withProgress } from './terminal.ts'
 
@@ -27,8 +27,6 @@ const flags = {
   features: { type: 'string' },
   load: { type: 'string', multiple: true },
 } as const
-
-const stemOf = ({ file }: Input): string => parsePath(file).name
 
 export async function main(args: string[]): Promise<void> {
   // A list of features may start with a dash.
@@ -62,13 +60,14 @@ export async function main(args: string[]): Promise<void> {
     )
   }
   const label = `Compiling ${positionals.join(' ')}`
-  if (isModule) return buildModules(inputs, output ?? '.', { ...code, output: emit }, label)
+  if (isModule) return buildModules(inputs, output, { ...code, output: emit }, label)
   const load = values.load?.map((path) => resolve(path))
   const target = emit === 'header' ? { triple: '' } : await resolveTarget({ triple, cpu, features, load })
   await inScratchFolder(async (folder) => {
     const driver = new Driver(folder, { ...code, target, kernels })
     const outputs = await withProgress(label, drive(driver, inputs, emit as Emit, output))
     printDiagnostics(driver.warnings)
+    if (output === undefined) refuseToReplaceHandWritten(outputs)
     writeOutputs(outputs, driver.inputs)
   })
 }
@@ -92,32 +91,4 @@ async function drive(driver: Driver, inputs: Input[], emit: Emit, output: string
     else outputs.push({ path, data: await (emit === 'header' ? driver.header(group[0]) : driver.emit(group[0], emit)) })
   }
   return outputs
-}
-
-async function buildModules(
-  inputs: Input[],
-  folder: string,
-  options: Code & { output: 'native' | 'wasm' },
-  label: string,
-): Promise<void> {
-  const compiled = await withProgress(
-    label,
-    Promise.all(inputs.map(({ file, source }) => compile(file, { ...options, source }))),
-  )
-  printDiagnostics(compiled.flatMap(({ warnings }) => warnings))
-  const scripts = inputs.map((input) => join(folder, `${stemOf(input)}.js`))
-  const present = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : []
-  const earlier = inputs
-    .map((input, at) => (present.includes(`${stemOf(input)}.js`) ? readFileSync(scripts[at], 'utf8') : ''))
-    .join()
-  const outputs = compiled.flatMap(({ addon, code, declarations }, at): Output[] => [
-    ...(addon ? [{ path: join(folder, addon.fileName), data: addon.bytes }] : []),
-    { path: scripts[at], data: code },
-    { path: scripts[at].replace(/js$/, 'd.ts'), data: declarations },
-  ])
-  writeOutputs(outputs, [...inputs.map(({ file }) => file), ...compiled.flatMap(({ dependencies }) => dependencies)])
-  // An addon's name changes with its contents, so those of the modules just replaced would pile up.
-  for (const name of present.filter((each) => each.endsWith('.node') && earlier.includes(`new URL("./${each}"`))) {
-    if (!compiled.some(({ addon }) => addon?.fileName === name)) rmSync(join(folder, name))
-  }
 }

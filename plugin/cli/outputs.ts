@@ -1,5 +1,6 @@
-import { mkdirSync, realpathSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
+import { generatedMark } from '../bindings/comments.ts'
 import { writeWhole } from '../toolchain/cache.ts'
 import { explained } from '../toolchain/disk.ts'
 import { UsageError } from './terminal.ts'
@@ -31,6 +32,14 @@ export function writeOutputs(outputs: Output[], inputs: string[]): void {
     outputs.forEach(write)
   } catch (error) {
     throw explained(error)
+  }
+}
+
+/** Without `-o`, a name such as `math.js` is only our guess, and may be the user's own file. */
+export function refuseToReplaceHandWritten(outputs: Output[]): void {
+  for (const { path, data } of outputs) {
+    if (typeof data !== 'string' || !existsSync(path) || readFileSync(path, 'utf8').startsWith(generatedMark)) continue
+    throw new UsageError(`${path} exists, and was not generated`, 'move it, or say where to write with -o')
   }
 }
 

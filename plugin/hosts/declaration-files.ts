@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs'
 import { dirname, relative, resolve, sep } from 'node:path'
-import { generatedMark } from '../bindings/declarations.ts'
+import { generatedMark } from '../bindings/comments.ts'
 import { writeWhole } from '../toolchain/cache.ts'
 
 export interface Synced {

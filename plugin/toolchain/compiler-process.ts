@@ -19,7 +19,7 @@ interface Running {
 let running: Running | undefined
 let turn: Promise<unknown> = Promise.resolve()
 
-export const bindingsAdvice = (): string =>
+const bindingsAdvice = (): string =>
   `run \`npx kal doctor --fix\`, which builds it (first ${howToInstall('llvm', 'cmake', 'c++', 'make')} if they are missing)`
 
 /** Starts the process if it is not running, so that it can load while other work goes on. */

@@ -33,7 +33,7 @@ function once<Answer>(question: unknown, ask: () => Promise<Answer>): Promise<An
   return answer
 }
 
-export const loadFlags = (load: string[] = []): string[] => load.map((library) => `-load=${library}`)
+const loadFlags = (load: string[] = []): string[] => load.map((library) => `-load=${library}`)
 
 export function targetFlags({ triple, backEnd, cpu, features, load }: Target): string[] {
   const flags = Object.entries({ mtriple: triple, march: backEnd, mcpu: cpu, mattr: features })

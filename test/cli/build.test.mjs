@@ -29,6 +29,19 @@ test('a module, in place of the one before', async () => {
   expect(await output(node(['--input-type=module', '-e', code], { cwd }))).toBe('2 2\n')
 })
 
+test("without -o, a file of the user's own is not replaced", async () => {
+  const cwd = folder({ 'math.kal': 'def f(x) 1', 'math.js': 'mine', 'math.h': 'mine' })
+  for (const [emit, name] of [
+    ['native', 'math.js'],
+    ['header', 'math.h'],
+  ]) {
+    expect((await kal(['build', 'math.kal', '--emit', emit], { cwd })).stderr).toContain(`${name} exists`)
+    expect(readFileSync(join(cwd, name), 'utf8')).toBe('mine')
+    await built(cwd, 'math.kal', '--emit', emit, '-o', './')
+    await built(cwd, 'math.kal', '--emit', emit)
+  }
+})
+
 test('an object links with C++, and inputs can be mixed', async () => {
   const cwd = folder(files)
   await built(cwd, 'average.kal', '--emit', 'obj', '-o', 'output.o')

@@ -11,10 +11,14 @@ const addonIn = (root) =>
   )
 const stress = readFileSync(new URL('stress.mjs', import.meta.url))
 
-test('errors on every kind of thread, 100 workers ended in mid-call, and an exit during async work', async () => {
-  const root = write(dirname(await build(source)), { 'stress.mjs': stress })
-  expect(await output(node(['stress.mjs', '100'], { cwd: root }))).toBe('done\n')
-})
+// KAL_TEST_NODES lists more Node programs to run the same addon in, as PATH does.
+test.each([process.execPath, ...(process.env.KAL_TEST_NODES?.split(':') ?? [])])(
+  'errors on every kind of thread, 100 workers ended in mid-call, and an exit during async work, in %s',
+  async (program) => {
+    const root = write(dirname(await build(source)), { 'stress.mjs': stress })
+    expect(await output(exec(program, ['stress.mjs', '100'], { cwd: root }))).toBe('done\n')
+  },
+)
 
 test.each([
   ['address,undefined', 'libasan.so', { ASAN_OPTIONS: 'detect_leaks=0' }],

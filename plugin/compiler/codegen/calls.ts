@@ -8,7 +8,7 @@ import { externalSymbol, hasVectorForm } from './prelude-host.ts'
 type Call = (args: llvm.Value[]) => llvm.Value
 
 /** A routine's arguments as its LLVM function takes them. */
-export function argumentsFor(frame: Frame, routine: Routine, args: llvm.Value[]): llvm.Value[] {
+function argumentsFor(frame: Frame, routine: Routine, args: llvm.Value[]): llvm.Value[] {
   const context = frame.context && frame.unit.symbols.takesContext(routine) ? [frame.context] : []
   return [
     ...context,

@@ -15,7 +15,7 @@ export const errors = {
   utf16_source: (): Wording => ['this file is saved as UTF-16', 'save it as UTF-8'],
   unexpected_character: (description: string, replacement?: string): Wording => [
     `${description} cannot appear in code`,
-    replacement ? `write \`${replacement}\` instead` : 'remove it; outside comments, only ASCII is allowed',
+    replacement ? `write \`${replacement}\` instead` : 'remove it; outside comments, only printable ASCII is allowed',
   ],
   malformed_number: (text: string): Wording => [
     `\`${text}\` is not a number`,
@@ -37,7 +37,7 @@ export const errors = {
     'add `else` with the value for a false condition, such as `else 0`',
   ],
   missing_comma: (what: string): Wording => [`a comma is missing between ${what}`, 'add `,` before this'],
-  missing_semicolon: (): Wording => ['the items of a block need `;` between them', 'add `;` before this'],
+  missing_semicolon: (hint = 'add `;` before this'): Wording => ['the items of a block need `;` between them', hint],
   nesting_too_deep: (): Wording => [
     `this is nested more than ${limits.nesting} levels deep`,
     'move a part into a function, or into `var` items of a block',
@@ -67,7 +67,9 @@ export const errors = {
     `there is no operator \`${symbol}\` that can stand here`,
     symbol === '^' || symbol === '**'
       ? 'for a power, call `pow(x, y)`'
-      : `define it above this line, with \`def binary${symbol} 30 (a b) ...\` or \`def unary${symbol} (x) ...\``,
+      : symbol === '?'
+        ? 'write `if condition then a else b`'
+        : `define it above this line, with \`def binary${symbol} 30 (a b) ...\` or \`def unary${symbol} (x) ...\``,
   ],
   invalid_assignment: (): Wording => [
     'only a variable or an array element can be assigned',

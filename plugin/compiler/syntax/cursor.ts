@@ -2,6 +2,7 @@ import type { ErrorCode, ErrorDetails, Report } from '../diagnostics/diagnostic.
 import { between } from '../diagnostics/source.ts'
 import type { Source, Span } from '../diagnostics/source.ts'
 import { describeCharacter } from './characters.ts'
+import { hintForHabit } from './habits.ts'
 import { tokenAt } from './tokenizer.ts'
 import type { Token } from './tokenizer.ts'
 import type { Name } from './tree.ts'
@@ -92,12 +93,18 @@ export class Cursor {
     }
     if (token.text === 'else' && this.previous.text === ';') hint = 'remove the `;` before `else`'
     const found = token.kind === 'end' ? 'the end of the file' : `\`${token.text.slice(0, 40)}\``
-    this.fail(token, 'unexpected_token', expected, found, hint)
+    this.fail(token, 'unexpected_token', expected, found, hintForHabit(this.previous, token) ?? hint)
+  }
+
+  missingSemicolon(): never {
+    this.fail(this.token, 'missing_semicolon', hintForHabit(this.previous, this.token))
   }
 
   /** After an error, moves on to where the next top-level item probably starts. */
   recover(): void {
-    while (!this.atEnd && !itemKeywords.has(this.token.text)) {
+    // A `const` inside a block is a mistaken `var`, not the next item.
+    const isAtItem = (): boolean => itemKeywords.has(this.token.text) && !(this.is('const') && this.#brackets > 0)
+    while (!this.atEnd && !isAtItem()) {
       if (this.next().text === ';' && this.#brackets === 0 && !this.is('else')) break
     }
     this.#brackets = 0

@@ -186,7 +186,7 @@ export class ExpressionParser {
     const bindings: Binding[] = []
     do {
       bindings.push({ name: cursor.name(), value: cursor.accept('=') ? this.expression() : undefined })
-      if (isItem && cursor.token.kind === 'name') cursor.fail(cursor.token, 'missing_semicolon')
+      if (isItem && cursor.token.kind === 'name') cursor.missingSemicolon()
     } while (cursor.token.kind === 'name' ? this.#comma('these variables') : cursor.accept(','))
     if (isItem && !cursor.is('in')) return { kind: 'var', bindings, span: cursor.since(first) }
     this.#close('in', 'outside a block, write `var x = 1 in body`; at top level, use `const`')
@@ -209,7 +209,7 @@ export class ExpressionParser {
       this.#depth--
       items.push(item)
       if (isComplete || cursor.is(';')) continue
-      if (this.#atExpression()) cursor.fail(cursor.token, 'missing_semicolon')
+      if (this.#atExpression()) cursor.missingSemicolon()
       break
     }
     this.#close('}')

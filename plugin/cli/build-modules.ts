@@ -1,0 +1,39 @@
+// `kal build --emit native` and `--emit wasm`.
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { compile } from '../compile.ts'
+import { stemOf } from './arguments.ts'
+import type { Code, Input } from './arguments.ts'
+import { refuseToReplaceHandWritten, writeOutputs } from './outputs.ts'
+import type { Output } from './outputs.ts'
+import { printDiagnostics, withProgress } from './terminal.ts'
+
+export async function buildModules(
+  inputs: Input[],
+  output: string | undefined,
+  options: Code & { output: 'native' | 'wasm' },
+  label: string,
+): Promise<void> {
+  const compiled = await withProgress(
+    label,
+    Promise.all(inputs.map(({ file, source }) => compile(file, { ...options, source }))),
+  )
+  printDiagnostics(compiled.flatMap(({ warnings }) => warnings))
+  const folder = output ?? '.'
+  const scripts = inputs.map((input) => join(folder, `${stemOf(input)}.js`))
+  const present = statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder) : []
+  const earlier = inputs
+    .map((input, at) => (present.includes(`${stemOf(input)}.js`) ? readFileSync(scripts[at], 'utf8') : ''))
+    .join()
+  const outputs = compiled.flatMap(({ addon, code, declarations }, at): Output[] => [
+    ...(addon ? [{ path: join(folder, addon.fileName), data: addon.bytes }] : []),
+    { path: scripts[at], data: code },
+    { path: scripts[at].replace(/js$/, 'd.ts'), data: declarations },
+  ])
+  if (output === undefined) refuseToReplaceHandWritten(outputs)
+  writeOutputs(outputs, [...inputs.map(({ file }) => file), ...compiled.flatMap(({ dependencies }) => dependencies)])
+  // An addon's name changes with its contents, so those of the modules just replaced would pile up.
+  for (const name of present.filter((each) => each.endsWith('.node') && earlier.includes(`new URL("./${each}"`))) {
+    if (!compiled.some(({ addon }) => addon?.fileName === name)) rmSync(join(folder, name))
+  }
+}
