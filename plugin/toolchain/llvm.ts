@@ -121,6 +121,9 @@ export function optimiserCommand({ target, optimize, form, isPlain }: Lowering):
     ...conventionsOf(target),
     `-passes=${passes}`,
     '-runtime-memory-check-threshold=32',
+    // LLVM 14's WebAssembly back end can loop for ever on the half-known vectors that this pass makes.
+    ...(target.triple.startsWith('wasm') ? ['-vectorize-slp=false'] : []),
+
     form === 'ir' ? '-S' : '-f',
   ]
 }

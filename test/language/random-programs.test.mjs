@@ -6,7 +6,8 @@ import { seeded } from '../support/random.mjs'
 import { batchSumOf } from '../support/reference.mjs'
 
 const [first, last] = (process.env.KAL_TEST_SEEDS ?? '1-4').split('-').map(Number)
-const seeds = Array.from({ length: last - first + 1 }, (_, at) => first + at)
+// Seed 25 has a program on which the vectoriser of straight code sends `llc` into an endless loop.
+const seeds = [...new Set([...Array.from({ length: last - first + 1 }, (_, at) => first + at), 25])]
 const lengths = [0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 63, 64, 65, 255, 257, 511, 512, 513, 1023, 1025, 4097]
 const distinct = 67
 
