@@ -1,6 +1,7 @@
 // The part of a clone's set-up that needs the built package: system packages, and llvm-bindings.
 import { spawnSync } from 'node:child_process'
 import { mendBindings } from '../cli/doctor.ts'
+import { reportFailure } from '../cli/terminal.ts'
 import { bindingsLoad } from '../toolchain/bindings-build.ts'
 import { findProgram, howToInstall, packageManager, packagesFor } from '../toolchain/find.ts'
 import { survey } from '../toolchain/survey.ts'
@@ -47,5 +48,5 @@ if (packageManager() === 'apt') {
   if (extras.length > 0) console.error(`Some tests need these programs: ${extras.map(([name]) => name).join(', ')}`)
   if (needs.length > 0) stop(`Some tools are missing: ${howToInstall(...needs)}`)
 }
-if (!isBuilt && !(await mendBindings()))
+if (!isBuilt && (await mendBindings().catch(reportFailure)) !== true)
   stop('llvm-bindings could not be built. `node dist/kal.cjs doctor` says what is missing.')

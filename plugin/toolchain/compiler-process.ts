@@ -20,7 +20,7 @@ let running: Running | undefined
 let turn: Promise<unknown> = Promise.resolve()
 
 const bindingsAdvice = (): string =>
-  `run \`npx kal doctor --fix\`, which builds it (first ${howToInstall('llvm', 'cmake', 'c++', 'make')} if they are missing)`
+  `run \`npx kal doctor --fix\`, which builds it (first ${howToInstall('llvm', 'zlib', 'cmake', 'c++', 'make')} if they are missing)`
 
 /** Starts the process if it is not running, so that it can load while other work goes on. */
 export function startCompiler(): Running {

@@ -5,6 +5,7 @@ import { failure } from '../compiler/diagnostics/diagnostic.ts'
 /** What a build needs, and each package manager's names for it. */
 const packages = {
   llvm: { apt: 'llvm-14 llvm-14-dev', dnf: 'llvm14 llvm14-devel', brew: 'llvm@14' },
+  zlib: { apt: 'zlib1g-dev', dnf: 'zlib-devel', brew: 'zlib' },
   clang: { apt: 'clang-14', dnf: 'clang', brew: 'llvm@14' },
   'c++': { apt: 'g++', dnf: 'gcc-c++', brew: 'gcc' },
   cmake: { apt: 'cmake', dnf: 'cmake', brew: 'cmake' },

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs'
 import { join } from 'node:path'
-import { compilerCommand, findLlvmTool, findProgram, howToInstall } from './find.ts'
+import { compilerCommand, findLlvmTool, findProgram, howToInstall, packageManager } from './find.ts'
 import type { Need } from './find.ts'
 import { describeLlvm } from './llvm.ts'
 import { attempt } from './run.ts'
@@ -56,6 +56,10 @@ export async function survey(): Promise<Finding[]> {
     finding('make', 'make', findProgram('make')),
     finding('Python', 'python3', findProgram('python3')),
     finding('LLVM 14 headers', 'llvm', await llvmCmakeFolder(), forBindings),
+    // LLVM's CMake files need them, but Debian's package does not depend on them.
+    ...(packageManager() === 'apt'
+      ? [finding('zlib headers', 'zlib', ['/usr/include/zlib.h'].find(existsSync), forBindings)]
+      : []),
     finding('CMake', 'cmake', findProgram('cmake'), forBindings),
     finding('clang', 'clang', findClang(), 'the IR of C and C++ files'),
   ]
