@@ -38,7 +38,8 @@ export function emitExternal(body: Body, { external, args, results: [result] }: 
       externalSymbol(external, settings),
       ...values.flatMap((value, at) => (isArray(args[at].type) ? frame.arrayParts(value) : [value])),
     )
-  if (!body.varies(result) || !hasVectorForm(external, settings, machine)) return laneByLane(body, args, call)
+  if (!body.varies(result)) return laneByLane(body, args, call)
+  if (!hasVectorForm(external, settings, machine)) return onceIfAlike(body, args, call)
   const target = builder.CreateLoad(builder.getInt8PtrTy(), frame.unit.global(`kal.vector.${external.name}`))
   // What idle lanes hold could send the library down its slow path.
   const tamed = (arg: Value): llvm.Value =>
@@ -47,6 +48,22 @@ export function emitExternal(body: Body, { external, args, results: [result] }: 
     builder.CreateIsNotNull(target),
     () => [wide.helper(`vector.${external.name}`, target, ...args.map(tamed))],
     () => [laneByLane(body, args, call)],
+  )[0]
+}
+
+/** A number passed for every element is the same in all lanes, which only shows at run time. One call then does. */
+function onceIfAlike(body: Body, args: Value[], call: Call): llvm.Value {
+  const { frame, builder, wide } = body
+  const firsts = args.map((arg) => (body.varies(arg) ? wide.helper('first', body.get(arg)) : body.get(arg)))
+  const differences = args.flatMap((arg, at) => {
+    if (!body.varies(arg)) return []
+    const [own, first] = [body.get(arg), wide.helper('splat', firsts[at])].map((value) => wide.bitsOf(value))
+    return wide.fromComparison(builder.CreateICmpNE(own, first))
+  })
+  return frame.branch(
+    wide.any(differences.reduce((a, b) => builder.CreateOr(a, b))),
+    () => [laneByLane(body, args, call)],
+    () => [wide.helper('splat', call(firsts))],
   )[0]
 }
 
