@@ -8,3 +8,6 @@ addEventListener('message', ({ data: view }: MessageEvent<View>) => {
   const best = (draw: () => unknown): number => Math.min(timed(draw)[1], timed(draw)[1])
   postMessage([best(() => drawInJavaScript(view, out)), best(() => drawInKal(view, out))])
 })
+
+// Each timing starts a new worker, so an edit need not reload the page on this one's account.
+import.meta.hot?.accept('../draw.ts', () => {})
