@@ -70,7 +70,7 @@ describe.each(['native', 'wasm'])('as %s', (output) => {
     for (const name of names) {
       const f = module[`of_${name}`]
       expect(f(0.7, 1.5), name).toBeCloseTo((own[name] ?? Math[name])(0.7, 1.5), 13)
-      const zeros = xs.map((x) => x * 0)
+      const zeros = xs.map((x) => (x < 0 ? -0 : 0))
       expect(f.map(zeros, -1), name).toEqual(zeros.map((x) => f(x, -1)))
       expect(f.map(0.7, xs), name).toEqual(xs.map((y) => f(0.7, y)))
       expect(f.map(xs, 1.5), name).toEqual(xs.map((x) => f(x, 1.5)))
