@@ -69,8 +69,15 @@ async function compileUnits({ job }: Analysis, cache: Cache, settings: BuildSett
     debugRoot: debug && output === 'native' ? job.root : undefined,
   }
   const objects: Promise<Buffer>[] = []
-  await generate({ ...job, settings: codegen, machines }, ({ machine, ir, isOneOfSeveral, isPlain }) => {
-    const lowering: Lowering = { target: targets[machine], optimize, form: 'obj', keepSpare: development, isPlain }
+  await generate({ ...job, settings: codegen, machines }, ({ machine, ir, isOneOfSeveral, isPlain, isHuge }) => {
+    const lowering: Lowering = {
+      target: targets[machine],
+      optimize,
+      form: 'obj',
+      keepSpare: development,
+      isPlain,
+      isHuge,
+    }
     const make = (): Promise<Buffer> => lower(ir, lowering)
     // An edit to a large module leaves most of its units as they were.
     const remember = async (): Promise<Buffer> =>

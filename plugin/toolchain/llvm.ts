@@ -88,6 +88,7 @@ export interface Lowering {
   keepSpare?: boolean
   /** It has nothing to unroll or vectorise, so a few passes do as well as LLVM's whole pipeline, in a third of the time. */
   isPlain?: boolean
+  isHuge?: boolean
 }
 
 const plainPasses = [
@@ -135,14 +136,17 @@ export async function lower(ir: string | Uint8Array, lowering: Lowering): Promis
 }
 
 /** What comes through a pipe is from `opt`, which has verified it. */
-export function emitterCommand({ target, optimize, form }: Lowering, output = '-'): string[] {
+export function emitterCommand({ target, optimize, form, isHuge }: Lowering, output = '-'): string[] {
   const model = target.triple.startsWith('wasm') ? [] : ['-relocation-model=pic']
+  // Without AVX, x86 has two-address instructions, over which LLVM takes minutes in a very long function.
+  const level = isHuge && target.triple.startsWith('x86') && !target.cpu ? 0 : optimize
   return [
     llvmTool('llc'),
     ...conventionsOf(target),
-    `-O${optimize}`,
+    `-O${level}`,
     ...(output === '-' ? ['-disable-verify'] : []),
     ...model,
+
     `-filetype=${form}`,
     '-o',
     output,

@@ -76,7 +76,6 @@ test('within the limits: deep nesting, 20,000 terms, 255 parameters and a long c
     def formula(x) ${list(20_000, (at) => `${at} * x`, ' + ')};
     def wide(${list(255, (at) => `p${at}`)}) p0 + p254;
     ${list(200, (at) => `def link${at}(x) link${at + 1}(x) + 1;`)} def link200(x) x;`,
-    { development: true },
   )
   expect(nests.map((_, at) => module[`nest${at}`].map([2])[0])).toEqual([2, 2, 2, 2, 2, 242, 1, 2, 1])
   expect(module.formula(2)).toBe(19_999 * 20_000)

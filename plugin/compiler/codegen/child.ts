@@ -29,7 +29,13 @@ async function run(job: Job): Promise<void> {
     for (const [index, machine] of job.machines.entries()) {
       const writer = new UnitWriter(program, plan, part, machine, job.settings)
       await send({
-        unit: { machine: index, isOneOfSeveral: parts.length > 1, isPlain: writer.isPlain, ir: writer.write() },
+        unit: {
+          machine: index,
+          isOneOfSeveral: parts.length > 1,
+          isPlain: writer.isPlain,
+          isHuge: writer.isHuge,
+          ir: writer.write(),
+        },
       })
     }
   }

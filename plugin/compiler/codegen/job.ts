@@ -37,6 +37,8 @@ export interface Unit {
   isOneOfSeveral: boolean
   /** It has no arrays, ranges or recursion, and no `fastMath`. */
   isPlain: boolean
+  /** It has a function of thousands of steps, such as a generated formula. */
+  isHuge: boolean
   ir: string
 }
 

@@ -16,6 +16,8 @@ import { arithmetic, lanes } from './prelude.ts'
 import { registerLanes, widthFor } from './shapes.ts'
 import { quoted, Symbols } from './symbols.ts'
 
+const hugeRoutine = 5000
+
 /** Writes one part of a program, for one machine, as an LLVM module. */
 export class UnitWriter {
   readonly program: Program
@@ -89,6 +91,10 @@ export class UnitWriter {
   siteNumber(site: Site): number {
     this.#siteNumbers ??= new Map(this.program.sites.map((each, index) => [each, index]))
     return this.#siteNumbers.get(site) ?? 0
+  }
+
+  get isHuge(): boolean {
+    return this.#part.routines.some((routine) => stepsIn(this.plan.scalar(routine)).length > hugeRoutine)
   }
 
   get isPlain(): boolean {
